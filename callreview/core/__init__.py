@@ -1,0 +1,1 @@
+"""Frozen values and span arithmetic. Every time is seconds from the start of the call."""

@@ -1,0 +1,76 @@
+"""Which files make up a call, and what identifies it."""
+
+import hashlib
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from callreview.core.errors import UnreadableError
+
+CHAT_SUFFIXES = frozenset({".csv", ".tsv", ".jsonl"})
+RECORDING_SUFFIXES = frozenset(
+    f".{suffix}"
+    for suffix in [
+        *("wav", "mp3", "flac", "ogg", "oga", "opus", "m4a", "aac", "amr", "wma", "webm", "mp4", "mka", "au"),
+        *("aif", "aiff", "gsm", "ulaw", "ul", "pcm", "alaw", "al", "sln", "sln16", "g722"),
+    ]
+)
+_HALF = re.compile(r"(?P<base>.*-)(?P<side>in|out)", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """One file, or an `-in`/`-out` pair with the `-in` half first."""
+
+    paths: tuple[Path, ...]
+
+    @property
+    def path(self) -> Path:
+        return self.paths[0]
+
+    @property
+    def is_chat(self) -> bool:
+        return self.path.suffix.lower() in CHAT_SUFFIXES
+
+    def identity(self) -> str:
+        """A hash of the content, so a moved or renamed file keeps its reviews."""
+        digest = hashlib.sha256()
+        for path in self.paths:
+            try:
+                with path.open("rb") as file:
+                    digest.update(hashlib.file_digest(file, "sha256").digest())
+            except OSError as error:
+                raise UnreadableError(error.strerror) from error
+        return digest.hexdigest()[:32]
+
+
+def content_identity(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:32]
+
+
+def find_sources(paths: Iterable[Path]) -> list[Source]:
+    """The calls that the paths name, in order. A folder stands for the recordings under it."""
+    sources: list[Source] = []
+    pairs: set[Source] = set()
+    for path in paths:
+        for file in _recordings_under(path) if path.is_dir() else [path]:
+            source = _with_other_half(file)
+            if source not in pairs:
+                sources.append(source)
+            if len(source.paths) > 1:
+                pairs.add(source)
+    return sources
+
+
+def _recordings_under(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.rglob("*") if path.suffix.lower() in RECORDING_SUFFIXES and path.is_file())
+
+
+def _with_other_half(path: Path) -> Source:
+    if (half := _HALF.fullmatch(path.stem)) and not Source((path,)).is_chat:
+        for sides in (("in", "out"), ("IN", "OUT"), ("In", "Out")):
+            halves = tuple(path.with_stem(half["base"] + side) for side in sides)
+            if all(candidate.is_file() for candidate in halves):
+                return Source(halves)
+    return Source((path,))

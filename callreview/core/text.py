@@ -1,0 +1,35 @@
+"""Finding phrases in what was said, whatever its case and punctuation."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+
+_EDGES = re.compile(r"^[\W_]+|[\W_]+$")
+
+
+def plain(token: str) -> str:
+    return _EDGES.sub("", token).replace("’", "'").casefold()
+
+
+def phrases(*alternatives: str) -> re.Pattern[str]:
+    """A pattern for any of these regular expressions, as whole plain words."""
+    return re.compile(rf"(?<![^\W_])(?:{'|'.join(alternatives)})(?![^\W_])")
+
+
+class Tokens:
+    """Tokens as plain text, in which a match leads back to the tokens that it covers."""
+
+    def __init__(self, tokens: Sequence[str]) -> None:
+        self.written = tokens
+        self.plain = [plain(token) for token in tokens]
+        self._text = " ".join(self.plain)
+        self._starts = [0, *accumulate(len(token) + 1 for token in self.plain)]
+
+    def find(self, pattern: re.Pattern[str]) -> Iterator[tuple[int, int]]:
+        """The first and last token of each match."""
+        for match in pattern.finditer(self._text):
+            yield bisect_right(self._starts, match.start()) - 1, bisect_right(self._starts, match.end() - 1) - 1
+
+    def has(self, pattern: re.Pattern[str]) -> bool:
+        return pattern.search(self._text) is not None

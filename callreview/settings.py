@@ -1,0 +1,86 @@
+"""Every threshold and default, and where files live. A library's `settings.toml` overrides the defaults."""
+
+import os
+from pathlib import Path
+from typing import Annotated, Literal
+
+import msgspec
+import platformdirs
+
+from callreview.core.errors import CallReviewError
+
+Duration = Annotated[float, msgspec.Meta(gt=0, le=86_400)]
+Probability = Annotated[float, msgspec.Meta(gt=0, lt=1)]
+
+_PACKAGE = Path(__file__).parent
+# A wheel holds resources/ inside the package; a checkout holds it beside.
+RESOURCES = _PACKAGE / "resources" if (_PACKAGE / "resources").is_dir() else _PACKAGE.parent / "resources"
+DEMO_CALL = RESOURCES / "demo" / "synthetic-demo-call.opus"
+
+
+class _Section(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    pass
+
+
+class Timing(_Section, frozen=True):
+    interruption: Duration = 3.0
+    silence: Duration = 3.0
+    dead_air: Duration = 10.0
+    long_hold: Duration = 120.0
+    monologue_pause: Duration = 3.0
+    breath: Duration = 0.5  # a shorter pause does not stop someone's speaking time
+    back_channel: Duration = 1.5  # the other side's "mm-hm" is at most this long
+
+
+class Usable(_Section, frozen=True):
+    shortest_call: Duration = 5.0
+    above_noise: float = 5.0  # dB
+
+
+class Greeting(_Section, frozen=True):
+    within: Duration = 10.0
+    names: tuple[str, ...] = ()  # the team's company and agent names; each counts as an introduction
+
+
+class Conduct(_Section, frozen=True):
+    raised_voice: Probability = 0.5
+    more_obscenities: tuple[str, ...] = ()
+    allowed_words: tuple[str, ...] = ()
+
+
+class Engines(_Section, frozen=True):
+    diarizer: Literal["builtin", "pyannote"] = "builtin"
+    pyannote_pipeline: str = "pyannote/speaker-diarization-community-1"  # a hub name or a folder
+    device: Literal["cpu", "cuda"] = "cpu"
+    threads: Annotated[int, msgspec.Meta(ge=0, le=256)] = 0  # 0: one a core, at most eight
+
+    @property
+    def thread_count(self) -> int:
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        return self.threads or min(8, cores or 1)
+
+
+class Settings(_Section, frozen=True):
+    timing: Timing = Timing()
+    usable: Usable = Usable()
+    greeting: Greeting = Greeting()
+    conduct: Conduct = Conduct()
+    engines: Engines = Engines()
+
+
+def load_settings(library: Path) -> Settings:
+    path = library / "settings.toml"
+    try:
+        return msgspec.toml.decode(path.read_text(encoding="utf-8-sig"), type=Settings)
+    except FileNotFoundError:
+        return Settings()
+    except (OSError, UnicodeError, msgspec.MsgspecError) as error:
+        raise CallReviewError(f"{path}: {error}") from error
+
+
+def default_library() -> Path:
+    return Path(os.environ.get("CALLREVIEW_LIBRARY") or platformdirs.user_data_path("callreview", False) / "library")
+
+
+def models_folder() -> Path:
+    return Path(os.environ.get("CALLREVIEW_MODELS") or platformdirs.user_data_path("callreview", False) / "models")
