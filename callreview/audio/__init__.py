@@ -1,0 +1,1 @@
+"""Decoding, channels, peaks, window features and playback."""
