@@ -1,0 +1,45 @@
+"""A BERT text encoder's safetensors file as one int8 ONNX graph."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from callreview.weights.checkpoint import Checkpoint
+from callreview.weights.graph import Graph
+
+
+class _Converter(Checkpoint):
+    def write(self, path: Path) -> None:
+        """Texts go in packed end to end, with `apart` very negative between tokens of different texts."""
+        graph = Graph()
+        tokens, positions = (graph.input(name, ["tokens"], np.int64) for name in ("ids", "positions"))
+        apart = graph.input("apart", ["tokens", "tokens"])
+        places = self.tensor("embeddings.position_embeddings.weight")
+        places = places + self.tensor("embeddings.token_type_embeddings.weight")[0]
+        words = graph.lookup(self.tensor("embeddings.word_embeddings.weight"), tokens)
+        x = self._sum_and_norm(graph, words, graph.lookup(places, positions), "embeddings")
+        for layer in range(self.config["num_hidden_layers"]):
+            name = f"encoder.layer.{layer}"
+            attended = self._attention(graph, x, apart, f"{name}.attention")
+            x = self._sum_and_norm(graph, x, attended, f"{name}.attention.output")
+            wide = graph.op("Gelu", graph.linear(x, *self.affine(f"{name}.intermediate.dense")))
+            x = self._sum_and_norm(graph, x, graph.linear(wide, *self.affine(f"{name}.output.dense")), f"{name}.output")
+        graph.save(path, hidden=x)
+
+    def _sum_and_norm(self, graph: Graph, first: str, second: str, name: str) -> str:
+        summed = graph.op("Add", first, second)
+        return graph.layer_norm(summed, *self.affine(f"{name}.LayerNorm"), self.config["layer_norm_eps"])
+
+    def _attention(self, graph: Graph, x: str, apart: str, name: str) -> str:
+        width, heads = self.config["hidden_size"], self.config["num_attention_heads"]
+        parts = [self.affine(f"{name}.self.{part}") for part in ("query", "key", "value")]
+        weight, bias = (np.concatenate(tensors) for tensors in zip(*parts, strict=True))
+        query, key, value = graph.heads(graph.linear(x, weight, bias), heads, width)
+        scores = graph.op("Mul", graph.op("MatMul", query, key), (width // heads) ** -0.5)
+        attended = graph.attend(graph.op("Add", scores, apart), value, width)
+        return graph.linear(attended, *self.affine(f"{name}.output.dense"))
+
+
+def writers(source: Path) -> dict[str, Callable[[Path], None]]:
+    return {"encoder.onnx": _Converter(source).write}

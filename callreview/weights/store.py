@@ -1,0 +1,150 @@
+"""The folder of converted models: filling it once, checking it, and copying it between machines."""
+
+import hashlib
+import json
+import shutil
+from collections.abc import Callable
+from importlib import import_module
+from pathlib import Path
+
+from callreview.core.errors import ModelError
+from callreview.core.progress import Progress
+from callreview.settings import Engines
+from callreview.weights.catalog import MODELS, PROBE, SPEECH_MODEL, HubModel
+
+_MANIFEST = "manifest.json"
+_SOURCE = "source"
+_HOW_TO_GET = "run `callreview models fetch`, or `callreview models import DIR`"
+
+
+class ModelStore:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+
+    def folder(self, model: HubModel) -> Path:
+        """Where a ready model is."""
+        if not self.is_ready(model):
+            raise ModelError(f"the {model.title} is missing or damaged: {_HOW_TO_GET}")
+        return self.root / model.folder_name
+
+    def size(self, model: HubModel) -> int:
+        return sum(entry["size"] for entry in self._manifest(model).values())
+
+    def is_ready(self, model: HubModel) -> bool:
+        manifest = self._manifest(model)
+        return bool(manifest) and all(self._has(model, name, entry) for name, entry in manifest.items())
+
+    def checkpoint_folder(self, model: HubModel) -> Path:
+        """The model as published, which is kept only where it runs through transformers."""
+        return self.root / model.folder_name / _SOURCE
+
+    def pipeline_folder(self, name: str) -> Path:
+        """A pyannote pipeline, named by its folder or by its place on the hub."""
+        named = Path(name).expanduser()
+        return named if named.is_absolute() else self.root / name.replace("/", "--")
+
+    def set_up(self, engines: Engines, progress: Progress) -> bool:
+        """Fetch what has never been fetched, and say whether anything was converted.
+
+        A damaged model is left to be reported: once set up, analysis stays off the network.
+        """
+        missing = [model for model in MODELS if not (self.root / model.folder_name / _MANIFEST).exists()]
+        for model in missing:
+            self._build(model, progress, keep_checkpoint=engines.device == "cuda" and model is SPEECH_MODEL)
+        if engines.device == "cuda":
+            self._download(SPEECH_MODEL, progress)
+        pipeline = self.pipeline_folder(engines.pyannote_pipeline)
+        if engines.diarizer == "pyannote" and pipeline.parent == self.root and not pipeline.exists():
+            from callreview.weights.download import download_pipeline
+
+            progress("Downloading the pyannote pipeline", 0)
+            download_pipeline(engines.pyannote_pipeline, pipeline)
+        return bool(missing)
+
+    def discard_damaged(self) -> None:
+        """So that the next set-up makes those files again."""
+        for model in MODELS:
+            if damaged := self._damaged(model):
+                for name in [_MANIFEST, *damaged]:
+                    (self.root / model.folder_name / name).unlink(missing_ok=True)
+
+    def copy_to(self, other: "ModelStore", progress: Progress) -> None:
+        for model in MODELS:
+            if self._damaged(model):
+                raise ModelError(f"{self.root} holds no intact {model.title}")
+        if other.root.resolve() == self.root.resolve():
+            return
+        for model in MODELS:
+            target = other.root / model.folder_name
+            target.mkdir(parents=True, exist_ok=True)
+            names = [*self._manifest(model), _MANIFEST]
+            for index, name in enumerate(names):
+                progress(f"Copying the {model.title}", index / len(names))
+                shutil.copyfile(self.root / model.folder_name / name, target / f"{name}.part")
+                (target / f"{name}.part").replace(target / name)
+
+    def _download(self, model: HubModel, progress: Progress) -> Path:
+        from callreview.weights.download import download
+
+        source = self.checkpoint_folder(model)
+        source.mkdir(parents=True, exist_ok=True)
+        whole, before = sum(file.size for file in model.files), 0
+        stage = f"Downloading the {model.title} ({whole / 1e9:.1f} GB)"
+        for file in model.files:
+            download(model, file, source, lambda got: progress(stage, (before + got) / whole))  # noqa: B023
+            before += file.size
+        return source
+
+    def _build(self, model: HubModel, progress: Progress, keep_checkpoint: bool) -> None:
+        from filelock import FileLock
+
+        from callreview.weights.graph import write_probe
+
+        folder = self.root / model.folder_name
+        folder.mkdir(parents=True, exist_ok=True)
+        progress(f"Setting up the {model.title}", 0)
+        with FileLock(self.root / "set-up.lock"):
+            if self.is_ready(model):  # another process did it while this one waited
+                return
+            source = self._download(model, progress)
+            writers: dict[str, Callable[[Path], None]] = import_module(model.converter).writers(source)
+            writers[PROBE] = write_probe
+            for index, (name, write) in enumerate(writers.items()):
+                progress(f"Converting the {model.title}", index / len(writers))
+                if not (folder / name).exists():
+                    write(folder / f"{name}.part")
+                    (folder / f"{name}.part").replace(folder / name)
+            kept = [file.name for file in model.files if file.name.endswith(".json")]
+            for name in kept:
+                shutil.copyfile(source / name, folder / name)
+            manifest = {name: _describe(folder / name) for name in [*writers, *kept]}
+            (folder / _MANIFEST).write_text(json.dumps(manifest, indent=1), encoding="utf-8")
+            if not keep_checkpoint:
+                shutil.rmtree(source)
+
+    def _manifest(self, model: HubModel) -> dict[str, dict]:
+        try:
+            listed = json.loads((self.root / model.folder_name / _MANIFEST).read_text(encoding="utf-8"))
+            manifest = {name: {"size": entry["size"], "sha256": entry["sha256"]} for name, entry in listed.items()}
+        except (OSError, ValueError, AttributeError, KeyError, TypeError):
+            return {}
+        # An imported manifest must not name files outside its folder.
+        return manifest if all(Path(name).name == name for name in manifest) else {}
+
+    def _has(self, model: HubModel, name: str, entry: dict) -> bool:
+        path = self.root / model.folder_name / name
+        return path.is_file() and path.stat().st_size == entry["size"]
+
+    def _damaged(self, model: HubModel) -> list[str]:
+        """Files whose content is not what was converted. Reads them all, so it is not for start-up."""
+        manifest = self._manifest(model)
+        return [
+            name
+            for name, entry in manifest.items()
+            if not self._has(model, name, entry) or _describe(self.root / model.folder_name / name) != entry
+        ] + ([] if manifest else [_MANIFEST])
+
+
+def _describe(path: Path) -> dict:
+    with path.open("rb") as file:
+        return {"size": path.stat().st_size, "sha256": hashlib.file_digest(file, "sha256").hexdigest()}

@@ -1,0 +1,41 @@
+"""The small trained models: those shipped, and a team's own versions in its library."""
+
+import hashlib
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from callreview.settings import RESOURCES
+
+TRAINED = ("tone", "sentiment", "speakers", "roles")
+
+
+class TrainedModels:
+    """A team's versions are `models/NAME/1`, `2`...; the highest is used, or the shipped one if there is none."""
+
+    def __init__(self, library: Path) -> None:
+        self._root = library / "models"
+
+    def folder(self, name: str) -> Path:
+        versions = self.versions(name)
+        return self._root / name / str(versions[-1]) if versions else RESOURCES / "models" / name
+
+    def versions(self, name: str) -> list[int]:
+        return sorted(int(path.name) for path in (self._root / name).glob("*") if path.name.isdecimal())
+
+    def fingerprint(self, name: str) -> str:
+        files = sorted(self.folder(name).iterdir())
+        return hashlib.sha256(b"".join(file.read_bytes() for file in files if file.is_file())).hexdigest()[:12]
+
+    @contextmanager
+    def new_version(self, name: str) -> Iterator[Path]:
+        """A folder to fill. It becomes the model in use only if the block ends without an error."""
+        (self._root / name).mkdir(parents=True, exist_ok=True)
+        unfinished = Path(tempfile.mkdtemp(prefix="unfinished-", dir=self._root / name))
+        try:
+            yield unfinished
+            unfinished.rename(self._root / name / str(max(self.versions(name), default=0) + 1))
+        finally:
+            shutil.rmtree(unfinished, ignore_errors=True)
