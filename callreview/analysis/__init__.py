@@ -1,0 +1,1 @@
+"""Steps from engine output to findings, and the pipeline that orders them."""

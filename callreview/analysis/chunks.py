@@ -1,0 +1,107 @@
+"""Speech regions joined into chunks for the encoder, and the way back to the call's own time."""
+
+import math
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import accumulate
+
+import numpy as np
+
+from callreview.analysis.regions import Activity
+from callreview.audio.recording import MODEL_RATE, Floats, Recording
+from callreview.core.conversation import Word
+from callreview.core.spans import Seconds, Span, merge
+from callreview.engines.encoder import ENCODER_FRAME_RATE
+from callreview.engines.speech import SPEECH_FRAME_RATE
+
+LONGEST_CHUNK: Seconds = 30.0
+_USUAL_CHUNK: Seconds = 26.0
+_SHORTEST_SHARED: Seconds = 16.0  # less speech than this is not worth halving: context helps recognition
+_MARGIN: Seconds = 0.2  # the recogniser loses first and last syllables with less
+_LATENESS: Seconds = 0.08  # a last word can be emitted just after its region's end
+
+
+@dataclass(frozen=True)
+class Chunk:
+    channel: int
+    gain: float
+    parts: tuple[Span, ...]  # on the encoder's frame grid, so that its frames map back exactly
+
+    @cached_property
+    def joined(self) -> list[Span]:
+        """Where each part lies within the chunk."""
+        ends = accumulate(part.length for part in self.parts)
+        return [Span(end - part.length, end) for part, end in zip(self.parts, ends, strict=True)]
+
+    @property
+    def length(self) -> Seconds:
+        return self.joined[-1].end
+
+    def samples(self, recording: Recording) -> Floats:
+        samples = np.zeros(round(self.length * MODEL_RATE), np.float32)
+        for part, place in zip(self.parts, self.joined, strict=True):
+            piece = recording.samples(self.channel, part)  # short where the last frame passes the call's end
+            samples[place.indices(MODEL_RATE)][: len(piece)] = piece
+        return samples * np.float32(self.gain)
+
+    def frames(self) -> np.ndarray:
+        """The call's frame for each of the chunk's."""
+        return np.r_[tuple(part.indices(ENCODER_FRAME_RATE) for part in self.parts)]
+
+    def placed(self, word: Word, duration: Seconds) -> Word:
+        """The word at its time in the call. One that lies across a join goes to the side that holds most of it."""
+        index = max(0, bisect_right(self.joined, word.span.middle - _LATENESS, key=lambda place: place.start) - 1)
+        part, shift = self.parts[index], self.parts[index].start - self.joined[index].start
+        end = min(word.end + shift, part.end, duration)
+        return replace(
+            word, start=round(max(min(word.start + shift, end - _LATENESS), part.start), 3), end=round(end, 3)
+        )
+
+
+def plan_chunks(activities: list[Activity]) -> list[Chunk]:
+    """Chunks in the order in which they start. Each channel's are of like length, to keep threads evenly busy."""
+    chunks = []
+    for channel, activity in enumerate(activities):
+        regions = merge(_on_grid(region.padded(_MARGIN)) for region in activity.regions)
+        parts = [part for region in regions for part in _cut(region, activity.levels)]
+        speech = sum(part.length for part in parts)
+        count = max(1, math.ceil(speech / _USUAL_CHUNK))
+        if len(activities) == 1 and speech > _SHORTEST_SHARED:
+            count += count % 2
+        chunks += [Chunk(channel, activity.gain, group) for group in _grouped(parts, speech, count)]
+    return sorted(chunks, key=lambda chunk: chunk.parts[0].start)
+
+
+def _on_grid(span: Span) -> Span:
+    rate = ENCODER_FRAME_RATE
+    return Span(math.floor(span.start * rate) / rate, math.ceil(span.end * rate) / rate)
+
+
+def _cut(region: Span, levels: Floats) -> Iterator[Span]:
+    """Speech without a pause is cut at its quietest moments."""
+    start = region.start
+    while region.end - start > LONGEST_CHUNK:
+        window = Span(start + LONGEST_CHUNK / 2, min(start + LONGEST_CHUNK - 1, region.end - 5))
+        smooth = np.convolve(levels[window.indices(SPEECH_FRAME_RATE)], np.ones(5), "valid")
+        quietest = window.start + (int(smooth.argmin()) + 2.5) / SPEECH_FRAME_RATE
+        cut = round(quietest * ENCODER_FRAME_RATE) / ENCODER_FRAME_RATE
+        yield Span(start, cut)
+        start = cut
+    yield Span(start, region.end)
+
+
+def _grouped(parts: list[Span], speech: Seconds, count: int) -> Iterator[tuple[Span, ...]]:
+    group: list[Span] = []
+    length = 0.0
+    for part in parts:
+        if group and (
+            length + part.length > LONGEST_CHUNK or (count > 1 and length + part.length / 2 > speech / count)
+        ):
+            yield tuple(group)
+            group, speech, count, length = [], speech - length, max(1, count - 1), 0.0
+        group.append(part)
+        length += part.length
+    if group:
+        yield tuple(group)

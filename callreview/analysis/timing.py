@@ -1,0 +1,104 @@
+"""Interruptions, silences, holds and the talk metrics."""
+
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from callreview.core.analysis import Finding, Metrics
+from callreview.core.conversation import MASK, Conversation, Role
+from callreview.core.spans import Seconds, Span, clip, gaps, intersect, merge, total, touching
+from callreview.core.text import Tokens, phrases
+from callreview.settings import Timing as TimingSettings
+
+_ANNOUNCES_WAIT = phrases(
+    r"(?:one|a|just a) (?:moment|second|sec|minute|tick)|(?:few|couple of|two) (?:moments|seconds|minutes)",
+    r"hold on|on hold|hang on|please (?:hold|wait)|(?:hold|stay on) the line|bear with me|be right back|while i \w+",
+    r"let me (?:just |quickly )?(?:check|look|see|find|pull|have a look|take a look)|i'll (?:just )?(?:check|look)",
+)
+_ANNOUNCED_WITHIN = 10.0
+
+
+class Timing:
+    """One conversation's speech by role. Without times, nothing is found and nothing measured."""
+
+    def __init__(self, conversation: Conversation, roles: Sequence[Role], settings: TimingSettings) -> None:
+        self._conversation, self._roles, self._settings = conversation, roles, settings
+        self._heard = {role: self._speech(role) for role in ("agent", "customer")}
+        self._talking = {role: self._bridged(role) for role in self._heard}
+        self._both = intersect(self._talking["agent"], self._talking["customer"]) if conversation.overlap_known else []
+        self._silences = self._find_silences()
+
+    def findings(self) -> Iterator[Finding]:
+        yield from self._interruptions()
+        wait_announced = self._announcements()
+        for silence in self._silences:
+            announced = touching(wait_announced, Span(silence.start - _ANNOUNCED_WITHIN, silence.middle))
+            dead_air = silence.length >= self._settings.dead_air and not announced
+            yield Finding("silence", None, *silence, f"{silence.length:.1f} s" + (", dead air" if dead_air else ""))
+        for sound in self._conversation.sounds:
+            if sound.kind == "music":
+                long = ", long" if sound.span.length >= self._settings.long_hold else ""
+                yield Finding("hold", None, *sound.span, f"{sound.span.length:.1f} s{long}")
+
+    def metrics(self) -> Metrics:
+        agent, customer = total(self._talking["agent"]), total(self._talking["customer"])
+        if not agent + customer:
+            return Metrics()
+        return Metrics(
+            talk_ratio=agent / (agent + customer),
+            over_talk=total(self._both) if self._conversation.overlap_known else None,
+            silence=total(self._silences),
+            agent_longest_monologue=self._longest_monologue("agent", "customer"),
+            customer_longest_monologue=self._longest_monologue("customer", "agent"),
+            agent_words_per_minute=self._words_per_minute("agent"),
+            customer_words_per_minute=self._words_per_minute("customer"),
+        )
+
+    def _speech(self, role: str) -> list[Span]:
+        speakers = zip(self._conversation.speakers, self._roles, strict=True)
+        return merge(span for speaker, own in speakers if own == role for span in speaker.speech)
+
+    def _bridged(self, role: str) -> list[Span]:
+        """Speaking time, which a breath does not stop."""
+        return merge(self._heard[role], self._settings.breath)
+
+    def _interruptions(self) -> Iterator[Finding]:
+        for overlap in self._both:
+            if overlap.length >= self._settings.interruption:
+                began = {role: touching(spans, overlap)[0].start for role, spans in self._talking.items()}
+                role: Role = "agent" if began["agent"] > began["customer"] else "customer"
+                yield Finding("interruption", role, *overlap, f"{overlap.length:.1f} s")
+
+    def _find_silences(self) -> list[Span]:
+        speech = merge(span for speaker in self._conversation.speakers for span in speaker.speech)
+        if not speech:
+            return []
+        filled = [*speech, *(sound.span for sound in self._conversation.sounds)]
+        return [
+            gap for gap in gaps(filled, Span(speech[0].start, speech[-1].end)) if gap.length >= self._settings.silence
+        ]
+
+    def _announcements(self) -> list[Span]:
+        said = (turn for turn in self._conversation.turns if self._roles[turn.speaker] == "agent")
+        return merge(turn.span for turn in said if turn.span and Tokens(turn.text.split()).has(_ANNOUNCES_WAIT))
+
+    def _longest_monologue(self, role: str, other: str) -> Seconds:
+        own = self._talking[role]
+        replies = [span.start for span in self._talking[other] if span.length > self._settings.back_channel]
+        longest, began = 0.0, own[0].start if own else 0.0
+        for before, after in pairwise([*own, Span(float("inf"), float("inf"))]):
+            longest = max(longest, before.end - began)
+            pause = Span(before.end, after.start)
+            # A short answer that fills the pause is a turn, not a back-channel: the speaker stopped for it.
+            stopped_for = pause.length > self._settings.back_channel and clip(self._talking[other], pause)
+            replied = bisect_right(replies, after.start) > bisect_right(replies, before.start)
+            if pause.length >= self._settings.monologue_pause or replied or stopped_for:
+                began = after.start
+        return longest
+
+    def _words_per_minute(self, role: str) -> float | None:
+        """Masked stretches are left out of both the count and the time."""
+        turns = [turn for turn in self._conversation.turns if self._roles[turn.speaker] == role]
+        masked = [word.span for turn in turns for word in turn.words if word.text == MASK]
+        time = total(self._talking[role]) - total(intersect(self._talking[role], masked))
+        return 60 * (sum(len(turn.text.split()) for turn in turns) - len(masked)) / time if time > 0 else None

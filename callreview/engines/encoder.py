@@ -1,0 +1,64 @@
+"""Parakeet's speech encoder: on ONNX Runtime for processors, through transformers for CUDA cards."""
+
+from concurrent.futures import Executor
+from pathlib import Path
+from threading import Lock
+from typing import NamedTuple, Protocol
+
+from callreview.audio.recording import Floats
+from callreview.engines.runtime import open_int8_session
+from callreview.weights.catalog import BLOCKS_PER_STAGE, stage_name
+
+ENCODER_FRAME_RATE = 12.5
+
+
+class Encoding(NamedTuple):
+    final: Floats  # (frames, joint width)
+    early: Floats  # (frames, the first blocks' outputs side by side)
+
+
+class SpeechEncoder(Protocol):
+    def encode(self, mel: Floats) -> Encoding: ...
+
+
+class EarlyLayers:
+    """The encoder's first stage alone, which is all that training on voices needs."""
+
+    def __init__(self, folder: Path) -> None:
+        self._session = open_int8_session(folder / stage_name(0))
+
+    def run(self, mel: Floats) -> tuple[Floats, Floats]:
+        """The next stage's input, and the early layers."""
+        hidden, early = self._session.run(["hidden", "early"], {"frames": mel})
+        return hidden, early
+
+
+class OnnxEncoder:
+    def __init__(self, folder: Path, pool: Executor) -> None:
+        first = pool.submit(EarlyLayers, folder)
+        self._later = list(pool.map(open_int8_session, sorted(folder.glob("encoder-*.onnx"))[1:]))
+        self._first = first.result()
+
+    def encode(self, mel: Floats) -> Encoding:
+        hidden, early = self._first.run(mel)
+        for stage in self._later:
+            (hidden,) = stage.run(["hidden"], {"frames": hidden})
+        return Encoding(hidden, early)
+
+
+class TorchEncoder:
+    def __init__(self, checkpoint: Path, device: str) -> None:
+        from transformers import ParakeetForTDT
+
+        self._model = ParakeetForTDT.from_pretrained(checkpoint, local_files_only=True).to(device).eval()
+        self._one_at_a_time = Lock()
+
+    def encode(self, mel: Floats) -> Encoding:
+        import torch
+
+        batch = torch.from_numpy(mel)[None].to(self._model.device)
+        with self._one_at_a_time, torch.inference_mode():
+            output = self._model.encoder(input_features=batch, output_hidden_states=True)
+            final = self._model.encoder_projector(output.last_hidden_state)
+            early = torch.cat(output.hidden_states[1 : 1 + BLOCKS_PER_STAGE], dim=-1)
+        return Encoding(final[0].cpu().numpy(), early[0].cpu().numpy())

@@ -1,0 +1,108 @@
+"""The engines that the settings choose, each loaded when it is first needed."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
+from pathlib import Path
+from typing import TypeVar
+
+from callreview.audio.features import warm_up
+from callreview.core.errors import ModelError
+from callreview.core.progress import Progress
+from callreview.engines.diarizer import BuiltinDiarizer, Diarizer
+from callreview.engines.encoder import OnnxEncoder, SpeechEncoder, TorchEncoder
+from callreview.engines.head import Head
+from callreview.engines.mel import MelFrames
+from callreview.engines.pyannote import PyannoteDiarizer
+from callreview.engines.recogniser import ParakeetRecogniser, Recogniser
+from callreview.engines.sentiment import SentimentModel, TurnSentiment
+from callreview.engines.speech import SileroDetector, SpeechDetector
+from callreview.engines.text import OnnxTextEncoder, TextEncoder
+from callreview.engines.tone import LstmAndTrees, ToneModel
+from callreview.settings import Settings, models_folder
+from callreview.weights.catalog import SPEECH_MODEL, TEXT_MODEL
+from callreview.weights.store import ModelStore
+from callreview.weights.trained import TRAINED, TrainedModels
+
+Model = TypeVar("Model")
+
+
+class Engines:
+    def __init__(self, settings: Settings, library: Path) -> None:
+        self.settings = settings
+        self.store = ModelStore(models_folder())
+        self.trained = TrainedModels(library)
+        self.pool = ThreadPoolExecutor(settings.engines.thread_count, thread_name_prefix="engine")
+
+    def set_up(self, progress: Progress) -> None:
+        """Download and convert whatever the settings need and this machine has never had."""
+        if self.store.set_up(self.settings.engines, progress):
+            progress("Preparing the audio features", 0)
+            warm_up()
+
+    def load(self) -> None:
+        """Everything that a recording needs, ahead of the first one."""
+        _ = self.detector, self.mel, self.recogniser, self.tone, self.text, self.sentiment, self.roles, self.versions
+        warm_up()
+
+    @cached_property
+    def detector(self) -> SpeechDetector:
+        return SileroDetector()
+
+    @cached_property
+    def mel(self) -> MelFrames:
+        return MelFrames(self.store.folder(SPEECH_MODEL))
+
+    @cached_property
+    def recogniser(self) -> Recogniser:
+        return ParakeetRecogniser(self.store.folder(SPEECH_MODEL), self._encoder())
+
+    @cached_property
+    def diarizer(self) -> Diarizer:
+        if self.settings.engines.diarizer == "pyannote":
+            return PyannoteDiarizer(self.store.pipeline_folder(self.settings.engines.pyannote_pipeline))
+        return self._trained("speakers", BuiltinDiarizer)
+
+    @cached_property
+    def tone(self) -> ToneModel:
+        return self._trained("tone", LstmAndTrees)
+
+    @cached_property
+    def text(self) -> TextEncoder:
+        return OnnxTextEncoder(self.store.folder(TEXT_MODEL), self.pool)
+
+    @cached_property
+    def sentiment(self) -> SentimentModel:
+        return self._trained("sentiment", TurnSentiment)
+
+    @cached_property
+    def roles(self) -> Head:
+        """Its second class is "said by an agent"."""
+        return self._trained("roles", Head)
+
+    @cached_property
+    def versions(self) -> dict[str, str]:
+        return {
+            "speech": SPEECH_MODEL.folder_name,
+            "text": TEXT_MODEL.folder_name,
+            "diarizer": self.settings.engines.diarizer,
+            **{name: self.trained.fingerprint(name) for name in TRAINED},
+        }
+
+    def _trained(self, name: str, load: Callable[[Path], Model]) -> Model:
+        folder = self.trained.folder(name)
+        try:
+            return load(folder)
+        except Exception as error:  # each file format has its own
+            raise ModelError(
+                f"the {name} model in {folder} is damaged: train it again, or delete that version"
+            ) from error
+
+    def _encoder(self) -> SpeechEncoder:
+        if self.settings.engines.device == "cpu":
+            return OnnxEncoder(self.store.folder(SPEECH_MODEL), self.pool)
+        import torch
+
+        if not torch.cuda.is_available():
+            raise ModelError('the settings say device = "cuda", but PyTorch finds no CUDA card')
+        return TorchEncoder(self.store.checkpoint_folder(SPEECH_MODEL), "cuda")
