@@ -1,0 +1,41 @@
+"""`callreview analyze`"""
+
+import sys
+from argparse import Namespace
+
+from callreview.analysis.roles import chosen_speaker
+from callreview.cli.engines import ready_engines
+from callreview.cli.progress import ProgressLine
+from callreview.core.analysis import Result
+from callreview.core.conversation import AgentChoice
+from callreview.core.errors import CallReviewError
+from callreview.core.source import find_sources
+from callreview.export.jsonl import to_json
+from callreview.export.text import printable, to_text
+from callreview.jobs.analyse import analyse
+
+
+def analyze(arguments: Namespace) -> int:
+    sources = find_sources(arguments.paths)
+    if not sources:
+        raise CallReviewError("no recordings were found there")
+    engines = ready_engines(arguments.library)
+    failed = False
+    for number, source in enumerate(sources, 1):
+        with ProgressLine(f"[{number}/{len(sources)}] ", logged=False) as progress:
+            for result in analyse(source, engines, progress, arguments.agent):
+                progress.clear()
+                _warn_of_unused_choice(result, arguments.agent)
+                failed |= result.analysis is None
+                if result.analysis is None:
+                    print(to_text(result), file=sys.stderr)
+                if arguments.json or result.analysis:
+                    print(to_json(result) if arguments.json else to_text(result), flush=True)
+    return int(failed)
+
+
+def _warn_of_unused_choice(result: Result, agent: AgentChoice | None) -> None:
+    conversation = result.analysis.conversation if result.analysis else None
+    if agent and conversation and conversation.turns and chosen_speaker(conversation, agent) is None:
+        note = f"{result.path}: has no {agent} side, so the agent was decided from what is said"
+        print(printable(note), file=sys.stderr)

@@ -1,0 +1,38 @@
+"""The entry point. Each command imports what it needs, so that none pays for another's libraries."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from callreview.cli.arguments import parse
+from callreview.core.errors import CallReviewError
+from callreview.settings import default_library
+
+_MODULES = {
+    "window": "window",
+    "demo": "window",
+    "analyze": "analyze",
+    "models": "models",
+    "train": "learn",
+    "evaluate": "learn",
+}
+
+
+def main(words: Sequence[str] | None = None) -> int:
+    """0 when every input was read, 1 when any failed, 2 for a wrong call."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    arguments = parse(sys.argv[1:] if words is None else words)
+    arguments.library = arguments.library or default_library()
+    try:
+        return getattr(import_module(f"callreview.cli.{_MODULES[arguments.command]}"), arguments.command)(arguments)
+    except BrokenPipeError:  # as with `| head`; flushing at exit would fail again
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except (CallReviewError, OSError) as error:
+        print(f"callreview: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130

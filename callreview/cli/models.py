@@ -1,0 +1,43 @@
+"""`callreview models`"""
+
+from argparse import Namespace
+
+from callreview.cli.progress import ProgressLine
+from callreview.settings import models_folder
+from callreview.weights.catalog import MODELS
+from callreview.weights.store import ModelStore
+from callreview.weights.trained import TRAINED, TrainedModels
+
+
+def models(arguments: Namespace) -> int:
+    store = ModelStore(models_folder())
+    if arguments.action == "fetch":
+        from callreview.cli.engines import ready_engines
+
+        store.discard_damaged()
+        ready_engines(arguments.library)
+    elif arguments.action == "export":
+        with ProgressLine() as progress:
+            store.copy_to(ModelStore(arguments.folder), progress)
+        print(f"Models are in {arguments.folder}. On the other machine, run `callreview models import` on that folder.")
+        return 0
+    elif arguments.action == "import":
+        from callreview.audio.features import warm_up
+
+        with ProgressLine() as progress:
+            ModelStore(arguments.folder).copy_to(store, progress)
+            progress("Preparing the audio features", 0)
+            warm_up()
+    _list(store, TrainedModels(arguments.library))
+    return 0
+
+
+def _list(store: ModelStore, trained: TrainedModels) -> None:
+    print(f"In {store.root}:")
+    for model in MODELS:
+        state = f"ready, {store.size(model) / 1e6:.0f} MB" if store.is_ready(model) else "missing"
+        print(f"  {model.title:<14}{state:<16}{model.repository} ({model.licence})")
+    print("Trained:")
+    for name in TRAINED:
+        versions = trained.versions(name)
+        print(f"  {name:<14}{f'this library, version {versions[-1]}' if versions else 'as shipped'}")

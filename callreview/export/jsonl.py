@@ -1,0 +1,65 @@
+"""An analysis as one line of JSON: the public contract's schema 1."""
+
+import json
+from dataclasses import asdict, fields
+from typing import Any
+
+from callreview.core.analysis import Analysis, Greeting, Metrics, Result
+from callreview.core.conversation import Metadata, Turn
+
+SCHEMA = 1
+
+
+def to_json(result: Result) -> str:
+    return json.dumps(_rounded(_record(result)), allow_nan=False)
+
+
+def _record(result: Result) -> dict[str, Any]:
+    """Every key is always there: what is unknown is null, or an empty list."""
+    record: dict[str, Any] = {
+        "schema": SCHEMA,
+        "id": result.identity,
+        "path": str(result.path),
+        "status": result.status,
+        "status_reason": result.status_reason,
+        "duration": None,
+        "language": None,
+        "metadata": asdict(Metadata()),
+        "turns": [],
+        "findings": [],
+        "metrics": {field.name: None for field in fields(Metrics)},
+        "greeting": asdict(Greeting()),
+        "suspicion": {"score": None, "suspicious": None, "reasons": [], "partial": None},
+        "sentiment": {"customer": None, "agent": None},
+        "opinions": [],
+        "dispositions": [],
+    }
+    if (analysis := result.analysis) is None:
+        return record
+    conversation = analysis.conversation
+    return record | {
+        "duration": conversation.duration,
+        "language": conversation.language,
+        "metadata": asdict(conversation.metadata),
+        "turns": [_turn(analysis, turn) for turn in conversation.turns],
+        "findings": [asdict(finding) for finding in analysis.findings],
+        "metrics": asdict(analysis.metrics),
+        "greeting": asdict(analysis.greeting),
+        "suspicion": asdict(analysis.suspicion) if analysis.suspicion else record["suspicion"],
+        "sentiment": {
+            role: asdict(analysis.sentiment[role]) if role in analysis.sentiment else None
+            for role in ("customer", "agent")
+        },
+    }
+
+
+def _turn(analysis: Analysis, turn: Turn) -> dict[str, Any]:
+    return {"role": analysis.roles[turn.speaker], **asdict(turn), "speaker": analysis.speaker_name(turn.speaker)}
+
+
+def _rounded(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _rounded(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_rounded(item) for item in value]
+    return round(value, 3) if isinstance(value, float) else value

@@ -1,0 +1,53 @@
+"""A review to read in a terminal."""
+
+import textwrap
+from collections.abc import Iterator
+
+from callreview.core.analysis import Analysis, Result
+from callreview.core.conversation import Turn
+from callreview.core.spans import Seconds, clock
+from callreview.export.wording import describe, facts, verdict
+
+_WIDTH = 100
+
+
+def to_text(result: Result) -> str:
+    lines = _review(result, result.analysis) if result.analysis else [f"{result.path}: failed: {result.error}"]
+    return "\n".join(map(printable, lines))
+
+
+def printable(text: str) -> str:
+    """A file name or a chat must not steer the terminal."""
+    return "".join(character if character.isprintable() else "\N{REPLACEMENT CHARACTER}" for character in text)
+
+
+def _review(result: Result, analysis: Analysis) -> Iterator[str]:
+    conversation = analysis.conversation
+    length = None if conversation.duration is None else clock(conversation.duration)
+    about = [conversation.metadata.call_id, length, conversation.layout, conversation.language]
+    yield f"{result.path}  ({', '.join(filter(None, about))})"
+    if analysis.suspicion is None:
+        yield f"  {verdict(analysis)}"
+    else:
+        yield f"  {verdict(analysis)}, score {analysis.suspicion.score:.2f}"
+        yield from (f"    - {reason.text}" for reason in analysis.suspicion.reasons)
+        yield ""
+        yield from (f"  {label:<20}{value}" for label, value in facts(analysis))
+    if analysis.findings:
+        yield from ("", "  Findings")
+        yield from (f"  {_time(finding.start)}  {describe(finding)}" for finding in analysis.findings)
+    if conversation.turns:
+        yield from ("", "  Transcript")
+        for turn in conversation.turns:
+            yield from _turn(analysis, turn)
+    yield ""
+
+
+def _turn(analysis: Analysis, turn: Turn) -> list[str]:
+    lead = f"  {_time(turn.start)}  {analysis.roles[turn.speaker]:<9} "
+    mood = f" [{turn.sentiment.label}]" if turn.sentiment and turn.sentiment.label != "neutral" else ""
+    return textwrap.wrap(turn.text + mood, _WIDTH, initial_indent=lead, subsequent_indent=" " * len(lead))
+
+
+def _time(time: Seconds | None) -> str:
+    return f"{'' if time is None else clock(time):>7}"

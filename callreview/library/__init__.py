@@ -1,0 +1,1 @@
+"""The SQLite library: calls, analyses and what people decided."""

@@ -1,0 +1,1 @@
+"""Data assembly, training and evaluation of the shipped models."""

@@ -1,0 +1,16 @@
+"""What every trainer and evaluator is handed, and what an evaluator hands back."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from callreview.core.progress import Progress
+from callreview.engines.loaded import Engines
+
+Report = dict[str, dict[str, float | int | None]]  # what was measured on -> figure -> value
+
+
+@dataclass(frozen=True, slots=True)
+class Task:
+    paths: list[Path]
+    engines: Engines
+    progress: Progress

@@ -1,0 +1,110 @@
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from num2words import num2words
+
+from callreview.analysis.masking import hold_back, mask_turns
+from callreview.analysis.numbers import find_numbers
+from tests.builders import make_turn
+
+
+def masked(*lines, english=True):
+    """Lines alternate between the two speakers."""
+    return [turn.text for turn in mask_turns([make_turn(index % 2, line) for index, line in enumerate(lines)], english)]
+
+
+@pytest.mark.parametrize(
+    ("said", "digits"),
+    [
+        ("double four oh two", "4402"),
+        ("twenty nine", "29"),
+        ("forty twelve", "4012"),
+        ("four thousand", "4000"),
+        ("one hundred and thirty five", "135"),
+        ("triple seven fifty-six", "77756"),
+        ("4000-0566", "40000566"),
+        ("four-four-two", "442"),
+        ("ten five", "105"),
+    ],
+)
+def test_spoken_numbers(said, digits):
+    assert [number.digits for number in find_numbers(said.split(), True)] == [digits]
+
+
+@pytest.mark.parametrize(
+    ("lines", "expected"),
+    [
+        (["Go ahead.", "4111 1111 1111 1111, thanks."], "[card] thanks."),
+        (["Your card number?", "It's 4111 1111 to 111 1112."], "It's [card]"),
+        (["And the security code?", "Eight one seven."], "[card]"),
+        (["The three digits on the back?", "Oh four two."], "[card]"),
+        (["And the C V V?", "It is 817."], "It is [card]"),
+        (["When does it expire?", "September 2029."], "[card]"),
+        (["Expiry date?", "09/29"], "[card]"),
+        (["Next?", "817 is the security code."], "[card] is the security code."),
+        (["Which card?", "The one ending in 5556."], "The one ending in [card]"),
+        (["The card you used for the order?", "4000 0566"], "[card]"),
+        (["Order number?", "Sorry, 4000 0566 5566 5556."], "Sorry, [card]"),
+        (["Card number?", "4000", "Okay.", "0566", "Yes, go on.", "5566", "Mm-hmm.", "5556."], "[card]"),
+        (
+            ["Go on.", "4000 0566 5566 5556", "And the best phone number?", "555 0143", "So that was 0566."],
+            "So that was [card]",
+        ),
+    ],
+)
+def test_card_data_is_masked(lines, expected):
+    assert masked(*lines)[-1] == expected
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["What is the order number?", "Seven three eight two nine one."],
+        ["I lost my debit card.", "Your balance is a hundred and thirty four dollars."],
+        ["Is the card there?", "Yes, it was charged $1,250.00 at 11:30."],
+        ["The new card takes three to five days.", "Which one is that?"],
+        ["Your card is on its way. What's your phone number?", "202 555 0143."],
+        ["I want to pay by card for order 738291."],
+        ["The tracking number?", "9400 1000 0000 0000 0000 00"],
+        ["Oh, okay.", "Oh, double check it please."],
+    ],
+)
+def test_other_numbers_stay(lines):
+    assert masked(*lines) == lines
+
+
+def test_a_masked_word_keeps_its_time():
+    turn = make_turn(0, "It is 4111 1111 1111 1111 yes", 10, 17)
+    assert [(word.text, *word.span) for word in mask_turns([turn], True)[0].words][2:] == [
+        ("[card]", 12, 16),
+        ("yes", 16, 17),
+    ]
+
+
+def test_other_languages_mask_every_longer_number():
+    assert masked("Der Code bitte.", "Ja, acht eins sieben.", english=False)[-1] == "Ja, [card]"
+
+
+@given(
+    st.text("0123456789", min_size=15, max_size=16),
+    st.integers(2, 8),
+    st.sampled_from(["figures", "words"]),
+    st.sampled_from([None, "Okay.", "Mm-hmm, go on."]),
+    st.sampled_from(["Hello.", "What is your card number?", "How would you like to pay?"]),
+    st.sampled_from(["", "uh", "and then", "no sorry"]),
+)
+def test_no_digit_of_a_card_survives(digits, size, style, reply, question, filler):
+    groups = [digits[start : start + size] for start in range(0, len(digits), size)]
+    said = [
+        f"{filler} {group if style == 'figures' else ' '.join(num2words(digit) for digit in group)}" for group in groups
+    ]
+    lines = [line for group in said for line in (group, reply)] if reply else [" ".join(said)]
+    text = " ".join(masked(question, *lines))
+    assert not re.search(r"\d|zero|one|two|three|four|five|six|seven|eight|nine", text)
+
+
+def test_a_provisional_transcript_shows_no_number():
+    words = make_turn(0, "Expires March 29, code double eight one.").words
+    assert " ".join(word.text for word in hold_back(words, True)) == "Expires • • code • • •"
