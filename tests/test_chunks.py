@@ -33,4 +33,8 @@ def test_endless_speech_is_cut_where_it_is_quietest():
 def test_a_word_goes_back_to_its_time_in_the_call():
     (chunk,) = plan_chunks([Activity([Span(10, 12), Span(50, 52)], LEVELS, 1.0)])
     second = chunk.joined[1].start + 50 - chunk.parts[1].start
-    assert chunk.placed(Word("yes", second + 1, second + 1.5), 60) == Word("yes", 51, 51.5)
+    assert chunk.placed([Word("yes", second + 1, second + 1.5)], 60) == [Word("yes", 51, 51.5)]
+
+    join = chunk.joined[1].start
+    _, early = chunk.placed([Word("Done.", join - 0.6, join - 0.3), Word("Is", join - 0.16, join - 0.08)], 60)
+    assert early.start == pytest.approx(chunk.parts[1].start)

@@ -2,10 +2,10 @@
 
 import math
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 import numpy as np
 
@@ -20,7 +20,7 @@ LONGEST_CHUNK: Seconds = 30.0
 _USUAL_CHUNK: Seconds = 26.0
 _SHORTEST_SHARED: Seconds = 16.0  # less speech than this is not worth halving: context helps recognition
 _MARGIN: Seconds = 0.2  # the recogniser loses first and last syllables with less
-_LATENESS: Seconds = 0.08  # a last word can be emitted just after its region's end
+_FRAME: Seconds = 1 / ENCODER_FRAME_RATE
 
 
 @dataclass(frozen=True)
@@ -50,14 +50,24 @@ class Chunk:
         """The call's frame for each of the chunk's."""
         return np.r_[tuple(part.indices(ENCODER_FRAME_RATE) for part in self.parts)]
 
-    def placed(self, word: Word, duration: Seconds) -> Word:
-        """The word at its time in the call. One that lies across a join goes to the side that holds most of it."""
-        index = max(0, bisect_right(self.joined, word.span.middle - _LATENESS, key=lambda place: place.start) - 1)
-        part, shift = self.parts[index], self.parts[index].start - self.joined[index].start
-        end = min(word.end + shift, part.end, duration)
-        return replace(
-            word, start=round(max(min(word.start + shift, end - _LATENESS), part.start), 3), end=round(end, 3)
-        )
+    def placed(self, words: Sequence[Word], duration: Seconds) -> list[Word]:
+        """The words at their times in the call."""
+        placed = []
+        for before, word in pairwise([None, *words]):
+            assert word
+            index = self._part_of(word, starts_sentence=before is not None and before.ends_sentence)
+            part, shift = self.parts[index], self.parts[index].start - self.joined[index].start
+            start = max(part.start, min(word.start + shift, min(part.end, duration) - _FRAME))
+            end = min(max(word.end + shift, start + _FRAME), part.end, duration)
+            placed.append(replace(word, start=round(start, 3), end=round(end, 3)))
+        return placed
+
+    def _part_of(self, word: Word, starts_sentence: bool) -> int:
+        """The recogniser's times stray by a frame or two, which at a join would move a word across a whole pause."""
+        time = word.span.middle - _FRAME
+        if starts_sentence and not word.ends_sentence:
+            time = word.span.middle + _MARGIN
+        return max(0, bisect_right(self.joined, time, key=lambda place: place.start) - 1)
 
 
 def plan_chunks(activities: list[Activity]) -> list[Chunk]:

@@ -43,8 +43,8 @@ def listen(
     frames_of = dict(zip(channels, pool.map(fit, channels), strict=True))
 
     def hear(chunk: Chunk) -> Heard:
-        words, early = recogniser.recognise(frames_of[chunk.channel](chunk.samples(recording)), chunk.joined)
-        placed = [chunk.placed(word, recording.duration) for word in words]
+        words, early = recogniser.recognise(frames_of[chunk.channel](chunk.samples(recording)))
+        placed = chunk.placed(words, recording.duration)
         return Heard(chunk, placed, [condense(early).astype(np.float16) for condense in condensers])
 
     yield from pool.map(hear, chunks)

@@ -11,7 +11,7 @@ from callreview.analysis.masking import hold_back
 from callreview.analysis.phrases import phrase_windows, split_phrases
 from callreview.analysis.reading import read
 from callreview.analysis.regions import Activity, find_speech
-from callreview.analysis.sides import Side, above_noise, split_mix, whole_channel
+from callreview.analysis.sides import Side, above_noise, split_mix, whole_channel, without_background
 from callreview.analysis.sounds import find_sounds
 from callreview.analysis.turns import build_turns
 from callreview.audio.recording import Floats, Recording
@@ -36,14 +36,13 @@ def observe_recording(
     heard = _transcribe(recording, activities, engines, progress, partial)
 
     progress("Scoring", 0.95)
+    said = [without_background(channel_words(heard, channel), activity) for channel, activity in enumerate(activities)]
     if mono:
-        words = channel_words(heard, 0)
-        floors = (
-            engines.diarizer.diarize(recording, voice_track(heard, 0, _SPEAKERS, recording), words) if words else []
-        )
-        sides = split_mix(words, activities[0], floors)
+        voice = voice_track(heard, 0, _SPEAKERS, recording) if said[0] else None
+        floors = [] if voice is None else engines.diarizer.diarize(recording, voice, said[0])
+        sides = split_mix(said[0], activities[0], floors)
     else:
-        sides = [whole_channel(channel, channel_words(heard, channel), activities[channel]) for channel in (0, 1)]
+        sides = [whole_channel(channel, said[channel], activities[channel]) for channel in (0, 1)]
     speakers = tuple(_speaker(side, recording, activities[side.channel], heard, engines) for side in sides)
     conversation = Conversation(
         layout="mono" if mono else "stereo",

@@ -1,5 +1,6 @@
 """Where on each channel someone speaks."""
 
+from collections.abc import Iterable
 from concurrent.futures import Executor
 from typing import NamedTuple
 
@@ -13,7 +14,8 @@ from callreview.engines.speech import SPEECH_FRAME_RATE, SpeechDetector
 
 _STARTS, _CONTINUES = 0.4, 0.2
 _SHORTEST_PAUSE = 0.25
-_SHORTEST_SPEECH = 0.09
+# A click or a breath attracts the next sentence's first word, so a blip must be clearly speech.
+_BLIP, _CLEAR = 0.25, 0.7
 _USUAL_PEAK_DB = -22.0
 _MOST_GAIN_DB = 40.0
 
@@ -22,6 +24,9 @@ class Activity(NamedTuple):
     regions: list[Span]
     levels: Floats  # dB, at SPEECH_FRAME_RATE
     gain: float  # brings this channel to the level that the models are used to
+
+    def levels_in(self, spans: Iterable[Span]) -> Floats:
+        return np.concatenate([self.levels[:0], *(self.levels[span.indices(SPEECH_FRAME_RATE)] for span in spans)])
 
 
 def find_speech(recording: Recording, detector: SpeechDetector, pool: Executor) -> list[Activity]:
@@ -51,6 +56,9 @@ def runs(flags: NDArray[np.bool_], rate: float) -> list[Span]:
 
 
 def _regions(probabilities: Floats) -> list[Span]:
+    def peak(span: Span) -> float:
+        return float(probabilities[span.indices(SPEECH_FRAME_RATE)].max())
+
     likely = runs(probabilities > _CONTINUES, SPEECH_FRAME_RATE)
-    sure = [span for span in likely if probabilities[span.indices(SPEECH_FRAME_RATE)].max() > _STARTS]
-    return [span for span in merge(sure, _SHORTEST_PAUSE) if span.length >= _SHORTEST_SPEECH]
+    sure = [span for span in likely if peak(span) > _STARTS]
+    return [span for span in merge(sure, _SHORTEST_PAUSE) if span.length >= _BLIP or peak(span) > _CLEAR]

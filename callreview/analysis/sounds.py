@@ -9,7 +9,6 @@ from callreview.audio.recording import PHONE_RATE, Recording
 from callreview.audio.tones import TONE_RATE, Tones, find_tones
 from callreview.core.conversation import Sound
 from callreview.core.spans import Span, gaps, intersect, merge
-from callreview.engines.speech import SPEECH_FRAME_RATE
 
 _AUDIBLE_DB = -52.0  # once the louder side's speech is at its usual level
 _SHORTEST_GAP = 1.0
@@ -25,7 +24,7 @@ def find_sounds(recording: Recording, activities: Sequence[Activity], speech: Se
     music: list[Span] = []
     for channel, activity in enumerate(activities):
         for gap in (part for block in recording.blocks(120) for part in intersect([block], quiet)):
-            if (activity.levels[gap.indices(SPEECH_FRAME_RATE)] > floor).any():
+            if (activity.levels_in([gap]) > floor).any():
                 tones = find_tones(recording.samples(channel, gap, PHONE_RATE))
                 audible = tones.level > floor
                 keypad += _placed(runs(audible & tones.keypad, TONE_RATE), gap)

@@ -28,10 +28,9 @@ def build_turns(words_by_speaker: Sequence[Sequence[Word]]) -> list[Turn]:
 def _ends_turn(turn: Sequence[Word], following: Word, others: Sequence[float]) -> bool:
     last = turn[-1]
     pause, length = following.start - last.end, last.end - turn[0].start
-    sentence_ends = last.text.endswith((".", "?", "!"))
     answered = bisect_left(others, following.start) > bisect_left(others, last.start)
     return (
         pause >= _LONG_PAUSE
-        or (answered and (pause >= _SHORT_PAUSE or sentence_ends))
-        or length >= (_LONG_TURN if sentence_ends else _LONGEST_TURN)
+        or (answered and (pause >= _SHORT_PAUSE or last.ends_sentence))
+        or length >= (_LONG_TURN if last.ends_sentence else _LONGEST_TURN)
     )

@@ -18,10 +18,15 @@ class Word:
     text: str
     start: Seconds
     end: Seconds
+    confidence: float = 1.0  # the recogniser's, 0 to 1
 
     @property
     def span(self) -> Span:
         return Span(self.start, self.end)
+
+    @property
+    def ends_sentence(self) -> bool:
+        return self.text.endswith((".", "?", "!"))
 
 
 @dataclass(frozen=True, slots=True)

@@ -77,7 +77,7 @@ def split_voices(voice: Floats, words: Sequence[Word]) -> tuple[Labels, float]:
 
 
 def _change_cost(before: Word, after: Word) -> float:
-    signs = (after.start - before.end >= _PAUSE) + before.text.endswith((".", "?", "!"))
+    signs = (after.start - before.end >= _PAUSE) + before.ends_sentence
     return (_CHANGE_MID_SENTENCE, _CHANGE_AT_EITHER, _CHANGE_AT_BOTH)[signs]
 
 

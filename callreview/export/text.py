@@ -32,7 +32,8 @@ def _review(result: Result, analysis: Analysis) -> Iterator[str]:
         yield f"  {verdict(analysis)}, score {analysis.suspicion.score:.2f}"
         yield from (f"    - {reason.text}" for reason in analysis.suspicion.reasons)
         yield ""
-        yield from (f"  {label:<20}{value}" for label, value in facts(analysis))
+        for label, *values in facts(analysis):
+            yield f"  {label:<20}{''.join(f'{value:<11}' for value in values)}".rstrip()
     if analysis.findings:
         yield from ("", "  Findings")
         yield from (f"  {_time(finding.start)}  {describe(finding)}" for finding in analysis.findings)

@@ -32,34 +32,25 @@ def verdict(analysis: Analysis) -> str:
     return ("Suspicious" if analysis.suspicion.suspicious else "Nothing flagged") + partial
 
 
-def facts(analysis: Analysis) -> list[tuple[str, str]]:
-    """The greeting, the metrics and the sentiment, as label and value."""
+def facts(analysis: Analysis) -> list[tuple[str, ...]]:
+    """Rows of a label and one value, then of a label and a value for each side."""
     metrics, greeting = analysis.metrics, analysis.greeting
     at = "" if greeting.start is None else f" at {clock(greeting.start)}"
-    mono = analysis.conversation.layout == "mono"
-    moods = [analysis.sentiment[role].label if role in analysis.sentiment else _NONE for role in _SIDES]
+    unheard = analysis.conversation.layout == "mono" and metrics.over_talk is None
+    shares = (None, None) if metrics.talk_ratio is None else (metrics.talk_ratio, 1 - metrics.talk_ratio)
+    monologues = metrics.agent_longest_monologue, metrics.customer_longest_monologue
+    paces = metrics.agent_words_per_minute, metrics.customer_words_per_minute
     return [
         ("Greeting", {True: f"found{at}", False: "missing", None: "cannot tell"}[greeting.found]),
-        ("Agent's talk ratio", _figure(metrics.talk_ratio, "{:.0%}")),
-        ("Over-talk", "not measured in mono" if mono and metrics.over_talk is None else _figure(metrics.over_talk)),
         ("Silence", _figure(metrics.silence)),
-        (
-            "Longest monologue",
-            _by_side(_figure(metrics.agent_longest_monologue), _figure(metrics.customer_longest_monologue)),
-        ),
-        (
-            "Words per minute",
-            _by_side(
-                _figure(metrics.agent_words_per_minute, "{:.0f}"), _figure(metrics.customer_words_per_minute, "{:.0f}")
-            ),
-        ),
-        ("Sentiment", _by_side(*moods)),
+        ("Over-talk", "not measured in mono" if unheard else _figure(metrics.over_talk)),
+        ("", *(role.capitalize() for role in _SIDES)),
+        ("Talk ratio", *(_figure(share, "{:.0%}") for share in shares)),
+        ("Longest monologue", *map(_figure, monologues)),
+        ("Words per minute", *(_figure(pace, "{:.0f}") for pace in paces)),
+        ("Sentiment", *(analysis.sentiment[role].label if role in analysis.sentiment else _NONE for role in _SIDES)),
     ]
 
 
 def _figure(value: float | None, form: str = "{:.1f} s") -> str:
     return _NONE if value is None else form.format(value)
-
-
-def _by_side(agent: str, customer: str) -> str:
-    return _NONE if agent == customer == _NONE else f"agent {agent}, customer {customer}"

@@ -1,6 +1,6 @@
 """Assembled calls through the front of the pipeline, with known speakers in place of recognised words."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
@@ -8,7 +8,6 @@ from callreview.analysis.chunks import plan_chunks
 from callreview.analysis.listening import Condenser, listen, voice_track
 from callreview.analysis.regions import Activity, find_speech
 from callreview.audio.recording import Floats, Recording
-from callreview.core.spans import Span
 from callreview.engines.encoder import EarlyLayers
 from callreview.engines.recogniser import Recogniser, Recognition
 from callreview.training.task import Task
@@ -23,7 +22,7 @@ class _EarlyOnly:
     def __init__(self, layers: EarlyLayers) -> None:
         self._layers = layers
 
-    def recognise(self, mel: Floats, regions: Sequence[Span]) -> Recognition:
+    def recognise(self, mel: Floats) -> Recognition:
         return Recognition([], self._layers.run(mel)[1])
 
 

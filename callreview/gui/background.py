@@ -1,0 +1,46 @@
+"""Slow work off the window's thread."""
+
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+from callreview.core.errors import CallReviewError
+
+
+class Background(QObject):
+    """Answers arrive on the window's thread. Of requests with one name, only the newest is answered."""
+
+    failed = Signal(str)
+    _finished = Signal(object)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._pool = ThreadPoolExecutor(4, thread_name_prefix="background")
+        self._newest: dict[object, Future] = {}
+        self._finished.connect(self._answer, Qt.ConnectionType.QueuedConnection)
+
+    def run(self, name: object, work: Callable[[], Any], then: Callable[[Any], None]) -> None:
+        self.forget(name)
+        future = self._newest[name] = self._pool.submit(work)
+        future.add_done_callback(lambda _: self._finished.emit((name, future, then)))
+
+    def forget(self, name: object) -> None:
+        if future := self._newest.pop(name, None):
+            future.cancel()
+
+    def close(self) -> None:
+        self._newest.clear()
+        self._pool.shutdown(cancel_futures=True)
+
+    def _answer(self, finished: tuple[object, Future, Callable[[Any], None]]) -> None:
+        name, future, then = finished
+        if self._newest.get(name) is future:
+            del self._newest[name]
+            try:
+                answer = future.result()
+            except (CallReviewError, OSError) as error:
+                self.failed.emit(str(error))
+            else:
+                then(answer)

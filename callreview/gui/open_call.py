@@ -1,0 +1,91 @@
+"""The call that is open: its audio and its analysis, each loaded in the background."""
+
+from dataclasses import dataclass, field
+
+from PySide6.QtCore import QObject, Signal
+
+from callreview.analysis.roles import other_choice
+from callreview.audio.decode import decode
+from callreview.audio.peaks import Peaks
+from callreview.audio.recording import Recording
+from callreview.core.analysis import Analysis
+from callreview.core.conversation import Turn
+from callreview.core.errors import UnreadableError
+from callreview.core.source import Source
+from callreview.gui.background import Background
+from callreview.library.library import Entry, Library
+
+
+@dataclass(frozen=True, slots=True)
+class Audio:
+    recording: Recording | None = None
+    peaks: list[Peaks] = field(default_factory=list)
+    problem: str | None = None
+
+
+class OpenCall(QObject):
+    opened = Signal()
+    changed = Signal()
+    transcribed = Signal()
+    rescored = Signal(object)  # the call's new Entry
+
+    def __init__(self, library: Library, background: Background) -> None:
+        super().__init__(background)
+        self._library, self._background = library, background
+        self.entry: Entry | None = None
+        self.audio = Audio()
+        self.analysis: Analysis | None = None
+        self.provisional: list[Turn] = []
+        self.queued = False
+
+    def open(self, entry: Entry, queued: bool) -> None:
+        self.audio, self.analysis, self.provisional = Audio(), None, []
+        self.entry, self.queued = entry, queued
+        self.opened.emit()
+        self.update(entry, queued)
+        self._background.run("audio", lambda: _load_audio(entry.source), self._audio_arrived)
+
+    def shows(self, source: Source) -> bool:
+        return self.entry is not None and self.entry.source == source
+
+    def update(self, entry: Entry, queued: bool) -> None:
+        self.entry, self.queued = entry, queued
+        if call_id := entry.call_id if entry.status in ("ok", "unusable") else None:
+            self._background.run("analysis", lambda: self._library.analysis(call_id), self._analysis_arrived)
+        else:
+            self._background.forget("analysis")
+            self._analysis_arrived(None)
+
+    def add_provisional(self, turns: list[Turn]) -> None:
+        if self.analysis is None:
+            self.provisional = sorted([*self.provisional, *turns], key=lambda turn: turn.start or 0.0)
+            self.transcribed.emit()
+
+    def swap_roles(self) -> None:
+        entry, analysis = self.entry, self.analysis
+        if entry and analysis and analysis.conversation.turns and (call_id := entry.call_id):
+            choice = other_choice(analysis.conversation, analysis.roles)
+
+            def store() -> Entry:
+                self._library.choose_agent(call_id, choice)
+                return self._library.entry(entry.source)
+
+            self._background.run(object(), store, self.rescored.emit)
+
+    def _audio_arrived(self, audio: Audio) -> None:
+        self.audio = audio
+        self.changed.emit()
+
+    def _analysis_arrived(self, analysis: Analysis | None) -> None:
+        self.analysis = analysis
+        if analysis or not self.queued:
+            self.provisional = []
+        self.changed.emit()
+
+
+def _load_audio(source: Source) -> Audio:
+    try:
+        recording = decode(source)
+    except UnreadableError as error:
+        return Audio(problem=str(error))
+    return Audio(recording, [Peaks(recording, channel) for channel in range(len(recording.channels))])

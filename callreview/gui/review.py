@@ -1,0 +1,134 @@
+"""The page on which one call is reviewed."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QSplitter, QVBoxLayout, QWidget
+
+from callreview.audio.player import Output
+from callreview.core.spans import Span, clock
+from callreview.gui.lanes import OverviewLane
+from callreview.gui.open_call import OpenCall
+from callreview.gui.parts import action, button, card, fill, label, tool_tip
+from callreview.gui.summary import Moments, Summary, finding_moments
+from callreview.gui.theme import CONDUCT, Theme
+from callreview.gui.timeline import Timeline
+from callreview.gui.tracks import call_lanes, channel_name, finding_marks
+from callreview.gui.transcript import Transcript, Voice
+from callreview.gui.transport import Transport
+from callreview.settings import Settings
+
+_ZOOM_STEP = 1.6
+
+
+class ReviewPage(QWidget):
+    def __init__(self, call: OpenCall, settings: Settings, theme: Theme, open_output: Callable[[], Output]) -> None:
+        super().__init__()
+        self._call, self._settings, self._theme = call, settings, theme
+        self.title, self.about, self.notice = (
+            label(style="title"),
+            label(style="muted"),
+            label(style="notice", wrap=True),
+        )
+        self.timeline, self.transcript, self.summary = Timeline(), Transcript(), Summary()
+        self.findings = Moments("Findings")
+        self.transport = Transport(theme, open_output)
+        self.swap = action(self, "&Swap roles", "R", call.swap_roles)
+        self.zooms = [
+            action(self, "Zoom &in", "+ =", lambda: self.timeline.zoom(_ZOOM_STEP)),
+            action(self, "Zoom &out", "-", lambda: self.timeline.zoom(1 / _ZOOM_STEP)),
+            action(self, "&Whole call", "0", self.timeline.fit),
+        ]
+        self._lay_out()
+
+        for panel in (self.timeline, self.transcript, self.summary.reasons, self.findings):
+            panel.chosen.connect(self.transport.play_from)
+        self.transport.moved.connect(self.timeline.set_position)
+        self.transport.moved.connect(self.transcript.set_position)
+        self.transport.jumped.connect(self.transcript.follow_again)
+        call.opened.connect(self._start_over)
+        call.changed.connect(self._refresh)
+        call.transcribed.connect(self._show_transcript)
+
+    def set_theme(self, theme: Theme) -> None:
+        self._theme = theme
+        self.transport.set_theme(theme)
+        self._refresh()
+
+    def _lay_out(self) -> None:
+        self.title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        header = fill(QHBoxLayout(), self.title, self.about, button(self.swap))
+        header.setStretch(0, 1)
+        self._findings_heading = label("FINDINGS", "heading")
+        whole = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=8)
+        whole.addWidget(card(self.timeline, self.transport))
+        whole.addWidget(card(label("TRANSCRIPT", "heading"), self.transcript))
+        whole.setSizes([340, 300])
+        side = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=8)
+        side.addWidget(card(label("SUMMARY", "heading"), self.summary))
+        side.addWidget(card(self._findings_heading, self.findings))
+        side.setSizes([340, 300])
+        side.setMinimumWidth(270)
+        across = QSplitter(childrenCollapsible=False, handleWidth=8)
+        across.addWidget(whole)
+        across.addWidget(side)
+        across.setStretchFactor(0, 1)
+        across.setSizes([780, 330])
+        fill(QVBoxLayout(self), header, self.notice, across).setStretch(2, 1)
+
+    def _start_over(self) -> None:
+        self.transport.start_over()
+        self._refresh()
+        self.timeline.fit()
+
+    def _refresh(self) -> None:
+        entry, audio, analysis, theme = self._call.entry, self._call.audio, self._call.analysis, self._theme
+        if entry is None:
+            return
+        duration = audio.recording.duration if audio.recording else entry.duration or 0.0
+        about = [clock(duration), analysis.conversation.layout, analysis.conversation.language] if analysis else []
+        self.title.setText(" + ".join(path.name for path in entry.source.paths))
+        self.title.setToolTip(tool_tip(str(entry.source.path)))
+        self.about.setText("  ·  ".join(filter(None, about)))
+        self.notice.setText(f"This recording cannot be played: {audio.problem}.")
+        self.notice.setVisible(audio.problem is not None)
+        self.swap.setEnabled(bool(analysis and analysis.conversation.turns))
+
+        lanes = call_lanes(audio.peaks, analysis, theme, self._settings.conduct.raised_voice)
+        self.timeline.show_call(
+            lanes, OverviewLane(theme, audio.peaks, finding_marks(analysis, theme)), duration, theme
+        )
+        self.summary.show_analysis(analysis, self._state(), theme)
+        self.findings.show_moments(finding_moments(analysis, theme))
+        self._findings_heading.setText(f"FINDINGS ({self.findings.count() or 'NONE'})" if analysis else "FINDINGS")
+        self._show_transcript()
+        self.transport.show_call(audio.recording, analysis)
+
+    def _state(self) -> str:
+        """What to say where there is no analysis."""
+        entry = self._call.entry
+        if self._call.queued:
+            return "Analysing. You can listen meanwhile."
+        if entry and entry.status == "failed":
+            return f"Could not be analysed: {entry.reason}. Press F5 to try again."
+        return "" if entry and entry.status else "Not analysed. Press F5 to analyse it."
+
+    def _show_transcript(self) -> None:
+        analysis, theme = self._call.analysis, self._theme
+        if analysis is None:
+            channels = len(self._call.audio.peaks) or 2
+            voices = [Voice(channel_name(channel, channels), theme.muted) for channel in range(channels)]
+            self.transcript.setPlaceholderText("Words appear here as they are recognised." if self._call.queued else "")
+            self.transcript.show_turns(self._call.provisional, voices, theme)
+            return
+        conduct = [finding for finding in analysis.findings if finding.kind in CONDUCT]
+        voices = [
+            Voice(
+                role.capitalize(),
+                theme.of_role(role),
+                [Span(finding.start or 0, finding.end or 0) for finding in conduct if finding.role == role],
+            )
+            for role in analysis.roles
+        ]
+        self.transcript.setPlaceholderText("No speech was found in this recording.")
+        self.transcript.show_turns(analysis.conversation.turns, voices, theme)

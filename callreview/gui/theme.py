@@ -1,0 +1,117 @@
+"""Light and dark. The hues follow Okabe and Ito's colour-blind-safe set, and colour never carries a meaning alone."""
+
+from dataclasses import dataclass
+
+from PySide6.QtGui import QColor, QPalette
+from PySide6.QtWidgets import QApplication
+
+from callreview.core.analysis import FindingKind
+from callreview.core.conversation import Role
+
+CONDUCT: tuple[FindingKind, ...] = ("raised_voice", "obscenity", "insult", "refusal")
+
+
+@dataclass(frozen=True, slots=True)
+class Theme:
+    window: str
+    panel: str
+    line: str
+    text: str
+    muted: str
+    selection: str
+    agent: str
+    customer: str
+    alarm: str
+    caution: str
+    positive: str
+
+    def of_role(self, role: Role | None) -> str:
+        return {"agent": self.agent, "customer": self.customer}.get(role or "", self.muted)
+
+    def of_finding(self, kind: FindingKind) -> str:
+        if kind in CONDUCT:
+            return self.alarm
+        return self.muted if kind in ("silence", "hold", "card_data") else self.caution
+
+
+LIGHT = Theme(
+    "#eef1f5",
+    "#ffffff",
+    "#d8dde5",
+    "#1a2230",
+    "#5f6b7c",
+    "#dcebf8",
+    "#0072b2",
+    "#a86c00",
+    "#c2330f",
+    "#9b4a86",
+    "#007f5f",
+)
+DARK = Theme(
+    "#12161d",
+    "#1b212b",
+    "#303947",
+    "#e6eaf0",
+    "#97a3b4",
+    "#24405c",
+    "#56b4e9",
+    "#e6b03c",
+    "#ff7a59",
+    "#d98fc0",
+    "#35c79a",
+)
+
+
+def tint(colour: str, alpha: float) -> QColor:
+    tinted = QColor(colour)
+    tinted.setAlphaF(alpha)
+    return tinted
+
+
+def apply_theme(theme: Theme) -> None:
+    role = QPalette.ColorRole
+    palette = QPalette(QColor(theme.panel), QColor(theme.window))
+    for colour, roles in (
+        (theme.panel, (role.Base, role.ToolTipBase)),
+        (theme.text, (role.Text, role.WindowText, role.ButtonText, role.ToolTipText, role.HighlightedText)),
+        (theme.selection, (role.Highlight,)),
+        (theme.muted, (role.PlaceholderText,)),
+    ):
+        for each in roles:
+            palette.setColor(each, QColor(colour))
+    for each in (role.Text, role.WindowText, role.ButtonText):
+        palette.setColor(QPalette.ColorGroup.Disabled, each, tint(theme.muted, 0.6))
+    QApplication.setPalette(palette)
+
+
+def style_sheet(theme: Theme) -> str:
+    return f"""
+    QFrame#card {{ background: {theme.panel}; border: 1px solid {theme.line}; border-radius: 8px; }}
+    QFrame#card QAbstractScrollArea, QWidget#plain {{ background: transparent; border: none; }}
+    QLabel#title {{ font-size: 16px; font-weight: 600; }}
+    QLabel#heading {{ color: {theme.muted}; font-size: 11px; font-weight: 600; }}
+    QLabel#muted {{ color: {theme.muted}; }}
+    QLabel#notice {{ background: {theme.selection}; border-radius: 6px; padding: 7px 10px; }}
+    QPushButton, QToolButton, QComboBox {{
+        background: {theme.panel}; border: 1px solid {theme.line}; border-radius: 6px; padding: 5px 10px;
+    }}
+    QToolButton#transport {{ border-color: transparent; padding: 5px; }}
+    QPushButton:hover, QToolButton:hover, QToolButton#transport:hover {{ background: {theme.selection}; }}
+    QPushButton:focus, QToolButton:focus, QToolButton#transport:focus, QComboBox:focus {{
+        border-color: {theme.agent};
+    }}
+    QToolButton:checked {{ background: {theme.selection}; border-color: {theme.agent}; }}
+    QPushButton#primary {{ background: {theme.agent}; color: {theme.panel}; font-weight: 600; }}
+    QComboBox::drop-down {{ border: none; width: 0; }}
+    QListWidget::item {{ padding: 3px 2px; border-radius: 4px; }}
+    QListWidget::item:hover, QListWidget::item:selected {{ background: {theme.selection}; color: {theme.text}; }}
+    QProgressBar {{ background: {theme.line}; border: none; border-radius: 3px; max-height: 6px; }}
+    QProgressBar::chunk {{ background: {theme.agent}; border-radius: 3px; }}
+    QSplitter::handle {{ background: transparent; }}
+    QStatusBar::item {{ border: none; }}
+    QScrollBar {{ background: transparent; }}
+    QScrollBar:vertical {{ width: 10px; }}
+    QScrollBar::handle {{ background: {theme.line}; border-radius: 4px; margin: 1px; min-height: 28px; }}
+    QScrollBar::add-line, QScrollBar::sub-line {{ height: 0; width: 0; }}
+    QScrollBar::add-page, QScrollBar::sub-page {{ background: none; }}
+    """

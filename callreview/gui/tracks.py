@@ -1,0 +1,87 @@
+"""Which lanes a call has, and what is on them."""
+
+from collections.abc import Sequence
+
+from callreview.audio.peaks import Peaks
+from callreview.core.analysis import Analysis
+from callreview.core.spans import Span, clock
+from callreview.export.wording import FINDING_NAMES, describe
+from callreview.gui.lanes import BarsLane, FindingsLane, Lane, Mark, WaveLane
+from callreview.gui.theme import Theme
+
+_FLOW = ("silence", "hold", "interruption", "no_greeting")
+
+
+def channel_name(channel: int, channels: int) -> str:
+    """What a side is called until the analysis says who it is."""
+    return "Call" if channels == 1 else ("Left", "Right")[channel]
+
+
+def call_lanes(peaks: Sequence[Peaks], analysis: Analysis | None, theme: Theme, raised_from: float) -> list[Lane]:
+    return [
+        *_waveforms(peaks, analysis, theme),
+        FindingsLane("Findings", 1.6, theme, finding_marks(analysis, theme)),
+        BarsLane("Raised voice", theme, _tones(analysis, theme, raised_from) if analysis else (), limit=raised_from),
+        BarsLane("Sentiment", theme, _sentiments(analysis, theme) if analysis else (), signed=True),
+    ]
+
+
+def finding_marks(analysis: Analysis | None, theme: Theme) -> list[Mark]:
+    return [
+        Mark(
+            Span(finding.start, finding.end),
+            theme.of_finding(finding.kind),
+            f"{clock(finding.start)}  {describe(finding)}",
+            name=FINDING_NAMES[finding.kind],
+            strong=finding.kind not in _FLOW,
+        )
+        for finding in (analysis.findings if analysis else ())
+        if finding.start is not None and finding.end is not None
+    ]
+
+
+def _waveforms(peaks: Sequence[Peaks], analysis: Analysis | None, theme: Theme) -> list[Lane]:
+    if analysis is None or not analysis.conversation.turns:
+        return [
+            WaveLane(channel_name(channel, len(peaks)), theme, own, theme.muted) for channel, own in enumerate(peaks)
+        ]
+    mono = analysis.conversation.layout == "mono"
+    return [
+        WaveLane(
+            role.capitalize(),
+            theme,
+            peaks[min(index, len(peaks) - 1)] if peaks else None,
+            theme.of_role(role),
+            speaker.speech if mono else None,
+        )
+        for index, (speaker, role) in enumerate(zip(analysis.conversation.speakers, analysis.roles, strict=True))
+    ]
+
+
+def _tones(analysis: Analysis, theme: Theme, raised_from: float) -> list[Mark]:
+    return [
+        Mark(
+            phrase.span,
+            theme.of_role(role),
+            f"Raised voice ({role}): {phrase.tone:.2f}",
+            phrase.tone,
+            strong=phrase.tone >= raised_from,
+        )
+        for speaker, role in zip(analysis.conversation.speakers, analysis.roles, strict=True)
+        for phrase in speaker.phrases
+    ]
+
+
+def _sentiments(analysis: Analysis, theme: Theme) -> list[Mark]:
+    return [
+        Mark(
+            turn.span,
+            theme.of_role(role),
+            f"{turn.sentiment.label.capitalize()} ({role}): {turn.sentiment.score:+.2f}",
+            turn.sentiment.score,
+            strong=turn.sentiment.label != "neutral",
+        )
+        for turn in analysis.conversation.turns
+        for role in [analysis.roles[turn.speaker]]
+        if turn.span and turn.sentiment
+    ]

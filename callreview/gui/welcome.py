@@ -1,0 +1,26 @@
+"""What the window says before a call is open."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton
+
+from callreview.gui.parts import card, fill, icon, label
+from callreview.gui.theme import LIGHT
+
+
+def welcome_page(*actions: QAction) -> QFrame:
+    """The first action is the main one."""
+    logo = label()
+    logo.setPixmap(icon("app", LIGHT.agent).pixmap(56))
+    lines = [
+        logo,
+        label("Drop recordings or a folder here", "title"),
+        label("Or pick a call from the list. Calls are analysed on this computer; no audio leaves it.", "muted"),
+    ]
+    for line in lines:
+        line.setAlignment(Qt.AlignmentFlag.AlignCenter)
+    buttons = [QPushButton(each.iconText()) for each in actions]
+    for each, made in zip(actions, buttons, strict=True):
+        made.clicked.connect(each.trigger)
+    buttons[0].setObjectName("primary")
+    return card(None, *lines, fill(QHBoxLayout(), None, *buttons, None, margin=10), None)

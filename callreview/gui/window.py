@@ -1,0 +1,232 @@
+"""The main window: the call list beside the open call, and the worker behind both."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QByteArray, QSettings, QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtGui import QActionGroup, QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
+from PySide6.QtWidgets import QFileDialog, QMainWindow, QSplitter, QStackedWidget, QVBoxLayout, QWidget
+
+from callreview.audio.player import Output, default_output
+from callreview.core.source import RECORDING_SUFFIXES, find_sources
+from callreview.gui.background import Background
+from callreview.gui.call_list import CallList, CallsModel
+from callreview.gui.open_call import OpenCall
+from callreview.gui.parts import action, card, fill, icon, label
+from callreview.gui.review import ReviewPage
+from callreview.gui.status import StatusBar
+from callreview.gui.theme import DARK, LIGHT, Theme, apply_theme, style_sheet
+from callreview.gui.welcome import welcome_page
+from callreview.jobs.events import Event, Finished, Progressed, Stalled, Transcribed
+from callreview.jobs.worker import Worker
+from callreview.library.library import Entry, Library
+from callreview.settings import DEMO_CALL
+
+_USUAL_SIZE = QSize(1440, 860)
+_THEMES = {"As the system": None, "Light": LIGHT, "Dark": DARK}
+
+
+class MainWindow(QMainWindow):
+    _worker_said = Signal(object)
+
+    def __init__(self, library: Library, open_output: Callable[[], Output] = default_output) -> None:
+        super().__init__()
+        self._library, self._closing = library, False
+        self._preferences = QSettings(str(library.folder / "window.ini"), QSettings.Format.IniFormat)
+        self._background = Background(self)
+        self.worker = Worker(library, self._worker_said.emit)
+        self.call = OpenCall(library, self._background)
+        self.calls = CallsModel(self.worker.is_queued)
+        self.list = CallList(self.calls, self._theme())
+        self.review = ReviewPage(self.call, library.settings, self._theme(), open_output)
+        self.problem = label(style="notice", wrap=True)
+        self._build()
+        self._apply_theme()
+
+        self._worker_said.connect(self._handle, Qt.ConnectionType.QueuedConnection)
+        self._background.failed.connect(self._show_problem)
+        self.list.picked.connect(self._open)
+        self.call.rescored.connect(self._update)
+        self.review.transport.device_works.connect(self.status.show_device)
+        self.review.transport.player.start()
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self._apply_theme)
+        self._reload_list()
+        self._background.run("rescore", self._rescore_outdated, lambda _: self._reload_list())
+
+    def open_paths(self, paths: Iterable[Path]) -> None:
+        """List the recordings, show the first, and analyse those that need it."""
+        self._show_problem("")
+
+        def add() -> tuple[list[Entry], list[Entry]]:
+            added = self._library.add(source for source in find_sources(paths) if not source.is_chat)
+            return added, self._library.entries()
+
+        self._background.run(object(), add, self._added)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.open_paths([Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()])
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self._closing = True
+        self._preferences.setValue("geometry", self.saveGeometry())
+        self.review.transport.player.close()
+        self.worker.close()
+        self._background.close()
+        super().closeEvent(event)
+
+    def _build(self) -> None:
+        opening = [
+            action(self, "&Open recordings…", "Ctrl+O", self._ask_for_files),
+            action(self, "Open &folder…", "Ctrl+Shift+O", self._ask_for_folder),
+            action(self, "Open the &demo call", "", lambda: self.open_paths([DEMO_CALL])),
+        ]
+        self.cancel = action(self, "&Cancel analysis", "Esc", self.worker.cancel)
+        calls = [
+            action(self, "&Next call", "Ctrl+Down", lambda: self.list.step(1)),
+            action(self, "&Previous call", "Ctrl+Up", lambda: self.list.step(-1)),
+            self.review.swap,
+            action(self, "&Analyse again", "F5", self._analyse_again),
+            self.cancel,
+        ]
+        themes = QActionGroup(self)
+        for name in _THEMES:
+            themes.addAction(action(self, name, "", partial(self.choose_theme, name), checkable=True))
+            themes.actions()[-1].setChecked(name == self._preferences.value("theme", "As the system"))
+        menus = self.menuBar()
+        menus.addMenu("&File").addActions([*opening, action(self, "&Quit", "Ctrl+Q", self.close)])
+        menus.addMenu("&Call").addActions(calls)
+        menus.addMenu("&Playback").addActions(self.review.transport.actions())
+        view = menus.addMenu("&View")
+        view.addActions(self.review.zooms)
+        view.addMenu("&Theme").addActions(themes.actions())
+
+        self.status = StatusBar(self.cancel)
+        self.setStatusBar(self.status)
+        self._pages = QStackedWidget()
+        self._pages.addWidget(welcome_page(*opening))
+        self._pages.addWidget(self.review)
+        self._heading = label("CALLS", "heading")
+        across = QSplitter(childrenCollapsible=False, handleWidth=8)
+        across.addWidget(card(self._heading, self.list))
+        across.addWidget(self._pages)
+        across.setStretchFactor(1, 1)
+        across.setSizes([240, 1110])
+        centre = QWidget()
+        self.setCentralWidget(centre)
+        fill(QVBoxLayout(centre), self.problem, across).setStretch(1, 1)
+        centre.setContentsMargins(8, 6, 8, 0)
+        self.problem.hide()
+        self.setWindowTitle("callreview")
+        self.setWindowIcon(icon("app", LIGHT.agent))
+        self.setAcceptDrops(True)
+        self.resize(_USUAL_SIZE.boundedTo(self.screen().availableSize() * 0.9))
+        if self.size() != _USUAL_SIZE:
+            self.setWindowState(Qt.WindowState.WindowMaximized)
+        self.restoreGeometry(self._preferences.value("geometry", QByteArray()))  # type: ignore[arg-type]
+
+    def choose_theme(self, name: str) -> None:
+        self._preferences.setValue("theme", name)
+        self._apply_theme()
+
+    def _theme(self) -> Theme:
+        system = DARK if QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark else LIGHT
+        return _THEMES.get(str(self._preferences.value("theme"))) or system
+
+    def _apply_theme(self) -> None:
+        theme = self.list.theme = self._theme()
+        apply_theme(theme)
+        self.setStyleSheet(style_sheet(theme))
+        self.review.set_theme(theme)
+
+    def _ask_for_files(self) -> None:
+        patterns = " ".join(f"*{suffix} *{suffix.upper()}" for suffix in sorted(RECORDING_SUFFIXES))
+        options = QFileDialog.Option.HideNameFilterDetails
+        names, _ = QFileDialog.getOpenFileNames(
+            self, "Open recordings", "", f"Recordings ({patterns});;All files (*)", options=options
+        )
+        if names:
+            self.open_paths([Path(name) for name in names])
+
+    def _ask_for_folder(self) -> None:
+        if name := QFileDialog.getExistingDirectory(self, "Open a folder of recordings"):
+            self.open_paths([Path(name)])
+
+    def _rescore_outdated(self) -> None:
+        for call_id in self._library.outdated():
+            if not self._closing:
+                self._library.summarise(call_id)
+
+    def _reload_list(self) -> None:
+        self._background.run("list", self._library.entries, self._show_entries)
+
+    def _show_entries(self, entries: list[Entry]) -> None:
+        self.calls.show_entries(entries)
+        self._heading.setText(f"CALLS ({len(entries) or 'NONE YET'})")
+        if self.call.entry:
+            with QSignalBlocker(self.list):
+                self.list.setCurrentIndex(self.calls.index_of(self.call.entry.source))
+
+    def _added(self, outcome: tuple[list[Entry], list[Entry]]) -> None:
+        added, entries = outcome
+        if not added:
+            self._show_problem("No recordings were found there.")
+            return
+        self._background.forget("list")
+        self.worker.enqueue(entry.source for entry in added if entry.status is None)
+        self._open(added[0])
+        self._show_entries(entries)
+
+    def _open(self, entry: Entry) -> None:
+        if entry.status is None:
+            self.worker.enqueue([entry.source], first=True)
+        self.call.open(entry, self.worker.is_queued(entry.source))
+        self._pages.setCurrentWidget(self.review)
+        # An analysis must never be shown against other audio than its own.
+        self._background.run(
+            "changed",
+            partial(self._library.has_changed, entry.source),
+            lambda changed: self.open_paths(entry.source.paths) if changed else None,
+        )
+
+    def _analyse_again(self) -> None:
+        if entry := self.call.entry:
+            self._show_problem("")
+            self.worker.enqueue([entry.source], first=True, again=True)
+            self._update(entry)
+
+    def _update(self, entry: Entry) -> None:
+        self.calls.update(entry)
+        if self.call.shows(entry.source):
+            self.call.update(entry, self.worker.is_queued(entry.source))
+
+    def _handle(self, event: Event) -> None:
+        if self._closing:
+            return
+        match event:
+            case Progressed():
+                self.calls.working = (event.source, event.done)
+                self.status.show_progress(event, self.worker.backlog)
+            case Transcribed() if self.call.shows(event.source):
+                self.call.add_provisional(event.turns)
+            case Stalled():
+                self._show_problem(f"Calls cannot be analysed: {event.reason}.")
+            case Finished():
+                self._finished(event)
+        self.list.viewport().update()
+
+    def _finished(self, event: Finished) -> None:
+        self._background.run(event.source, partial(self._library.entry, event.source), self._update)
+        if self.worker.backlog == 0:
+            self.status.show_progress(None, 0)
+            self._reload_list()  # a moved file's old line has gone
+            if self.call.queued and self.call.entry and not self.call.shows(event.source):
+                self._update(self.call.entry)  # it was waiting when the queue was cancelled
+
+    def _show_problem(self, problem: str) -> None:
+        self.problem.setText(problem)
+        self.problem.setVisible(bool(problem))

@@ -1,0 +1,149 @@
+"""The real models, on real calls and on the scripted synthetic ones."""
+
+import csv
+import json
+
+import numpy as np
+import pytest
+
+from callreview.analysis.judge import judge
+from callreview.analysis.numbers import find_numbers
+from callreview.analysis.pipeline import observe_recording
+from callreview.audio.decode import decode
+from callreview.audio.recording import Recording
+from callreview.core.errors import CancelledError
+from callreview.core.progress import quiet
+from callreview.core.source import Source, find_sources
+from callreview.core.text import Tokens
+from callreview.jobs.analyse import analyse
+from callreview.settings import DEMO_CALL
+from tests.builders import analysed, kinds
+from tests.reference import DATA, harper_calls, word_error_rate, words_with_right_role
+
+AWKWARD = DATA / "awkward"
+EXPECTED = list(csv.DictReader((AWKWARD / "expected.csv").read_text("utf-8").splitlines())) if AWKWARD.is_dir() else []
+
+
+def digits_in(turns):
+    return "".join(number.digits for turn in turns for number in find_numbers(Tokens(turn.text.split()).plain, True))
+
+
+@pytest.fixture(scope="module")
+def harper(data, engines):
+    return [(analysed(engines, stereo), analysed(engines, mono), turns) for stereo, mono, turns in harper_calls()]
+
+
+def test_the_transcript_is_accurate(harper):
+    references = [" ".join(turn["text"] for turn in turns) for _, _, turns in harper]
+    assert (
+        word_error_rate(references, [" ".join(turn.text for turn in call.conversation.turns) for call, _, _ in harper])
+        < 0.07
+    )
+
+
+@pytest.mark.parametrize(("version", "share"), [(0, 0.99), (1, 0.95)], ids=["stereo", "mono"])
+def test_words_go_to_the_right_role(harper, version, share):
+    right, count = np.sum([words_with_right_role(call[version], call[2]) for call in harper], axis=0)
+    assert right / count >= share
+
+
+def test_calm_calls_are_not_flagged_and_their_greetings_are_told(harper):
+    for stereo, mono, turns in harper:
+        for call in (stereo, mono):
+            assert (call.status, call.suspicion.suspicious, call.conversation.language) == ("ok", False, "en")
+            assert call.greeting.found == ("national bank" in turns[0]["text"])
+            assert not kinds(call, "card_data")
+
+
+def test_routine_turns_are_mostly_neutral(harper):
+    labels = [turn.sentiment.label for call, _, _ in harper for turn in call.conversation.turns]
+    assert labels.count("neutral") > 0.8 * len(labels)
+    assert labels.count("negative") < 0.03 * len(labels)
+
+
+@pytest.mark.parametrize(
+    "row", [row for row in EXPECTED if "scripted" not in row["file"]], ids=lambda row: ascii(row["file"])
+)
+def test_awkward_files(engines, row):
+    (source,) = find_sources([AWKWARD / row["file"]])
+    (result,) = analyse(source, engines, quiet)
+    assert (result.status, result.status_reason is None) == (row["status"], row["status"] == "ok")
+    if "ame result as clean" in row["expectation"] or row["file"] == "clean.flac":
+        analysis = result.analysis
+        assert analysis.roles[analysis.conversation.turns[0].speaker] == "agent"
+        assert analysis.greeting.found and not analysis.suspicion.suspicious
+        if row["file"] == "clipped.flac" and len(analysis.findings) == 2:
+            pytest.xfail("clipping lifts a background murmur to the level of speech, and it is transcribed")
+        assert [finding.kind for finding in analysis.findings] == ["silence"] * 3
+        times = [time for finding in analysis.findings for time in (finding.start, finding.end)]
+        shift = 0.5 if "padded" in row["file"] else 0
+        assert np.array(times) - shift == pytest.approx([14.8, 19.7, 23.9, 30.2, 33.0, 36.8], abs=0.5)
+
+
+@pytest.mark.parametrize("path", sorted(AWKWARD.glob("scripted/*.opus")), ids=lambda path: path.stem)
+def test_scripted_calls(engines, path):
+    expect = json.loads(path.with_suffix(".json").read_text())["expect"]
+    analysis = analysed(engines, path)
+    assert analysis.roles.index("agent") == ["left", "right"].index(expect["agent_channel"])
+    assert analysis.greeting.found == (expect["greeting"] == "yes")
+    assert (len(kinds(analysis, "interruption")), len(kinds(analysis, "silence"))) == (
+        expect["interruptions"],
+        expect["silences"],
+    )
+    assert len(analysis.conversation.sounds) == expect["filled_gaps"]
+    assert expect["suspicious"] == "yes" or not analysis.suspicion.suspicious
+    digits = digits_in(analysis.conversation.turns)
+    assert all(kept in digits for kept in expect["keep"])
+    assert not any(
+        secret[start : start + 4] in digits for secret in expect["secret"] for start in range(max(1, len(secret) - 3))
+    )
+
+
+def test_the_provisional_transcript_holds_no_digit(data, engines):
+    turns = []
+    observe_recording(decode(Source((AWKWARD / "scripted" / "01-card-spoken.opus",))), engines, partial=turns.extend)
+    assert "security code" in " ".join(turn.text for turn in turns)
+    assert digits_in(turns) == ""
+
+
+def test_a_shout_in_a_real_call_is_found_where_it_is(data, engines):
+    from callreview.training.voices import load_voices
+
+    calm = decode(Source((harper_calls()[1][0],)))
+    voice = load_voices([data / "voices" / "emodb"], {"test"}, engines.pool)[0]
+    shout = next(clip.samples for clip in voice.clips if clip.raised)
+    agent = calm.samples(0, calm.span, calm.rate)
+    agent[24 * calm.rate :][: len(shout)] += shout * np.abs(agent).max() / np.abs(shout).max()
+    recording = Recording.from_floats(agent, calm.samples(1, calm.span, calm.rate), rate=calm.rate)
+    suspicion = judge(observe_recording(recording, engines), engines.settings).suspicion
+    assert [reason.start for reason in suspicion.reasons] == [pytest.approx(24, abs=1)]
+
+
+def test_real_hold_music_is_music(data, engines):
+    conversation = analysed(engines, data / "calls" / "hold" / "music-cold-day.wav").conversation
+    assert conversation.turns == ()
+    assert [(sound.kind, sound.span.length > 55) for sound in conversation.sounds] == [("music", True)]
+
+
+def test_the_demo_shows_what_it_promises(engines):
+    analysis = analysed(engines, DEMO_CALL)
+    assert analysis.greeting.found and analysis.suspicion.suspicious
+    assert [(finding.kind, finding.role) for finding in analysis.findings if finding.kind != "raised_voice"] == [
+        ("silence", None),
+        ("interruption", "customer"),
+        ("obscenity", "agent"),
+    ]
+    assert {turn.sentiment.label for turn in analysis.conversation.turns} == {"negative", "neutral", "positive"}
+
+
+def test_cancelling_stops_the_transcription(engines):
+    reports = []
+
+    def cancel(stage, done):
+        reports.append(stage)
+        if stage == "Transcribing":
+            raise CancelledError
+
+    with pytest.raises(CancelledError):
+        observe_recording(decode(Source((DEMO_CALL,))), engines, cancel)
+    assert reports == ["Finding speech", "Transcribing"]

@@ -1,0 +1,55 @@
+"""The voice models' whole training path, on a few speakers."""
+
+import shutil
+
+import numpy as np
+import pytest
+
+from callreview.core.progress import quiet
+from callreview.engines.loaded import Engines
+from callreview.settings import Settings
+from callreview.training import speakers, tone, tone_evaluation
+from callreview.training.task import Task
+from callreview.training.telephone import CODECS, through_codec
+from tests.builders import sine
+
+
+@pytest.fixture
+def task(data, engines, tmp_path):
+    shutil.copytree(data / "voices" / "emodb", tmp_path / "voices")
+    (tmp_path / "voices").chmod(0o700)
+    table = tmp_path / "voices" / "clips.csv"
+    table.chmod(0o600)
+    # The corpus has one dev speaker, and a call needs two.
+    rows = table.read_text("utf-8").splitlines()
+    moved = next(row.partition(",")[0] for row in rows if row.endswith(",train"))
+    table.write_text(
+        "\n".join(row.replace(",train", ",dev") if row.startswith(moved) else row for row in rows), "utf-8"
+    )
+    return Task([tmp_path / "voices"], Engines(Settings(), tmp_path), quiet)
+
+
+@pytest.mark.parametrize("codec", CODECS)
+def test_a_codec_keeps_the_time(codec):
+    samples = np.concatenate([np.zeros(8000, "f"), sine(400, 1)])
+    coded = through_codec(samples, codec)
+    assert len(coded) == len(samples)
+    assert np.flatnonzero(np.abs(coded) > 0.1)[0] == pytest.approx(8000, abs=160)
+
+
+def test_a_tone_model_learns_from_a_few_speakers(task, monkeypatch):
+    monkeypatch.setattr(tone, "_CALLS_A_VOICE", 8)
+    monkeypatch.setattr(tone, "_DEV_CALLS_A_VOICE", 5)
+    monkeypatch.setattr(tone_evaluation, "_RAISED_CALLS", 3)
+    monkeypatch.setattr(tone_evaluation, "_CALM_CALLS", 3)
+    with task.engines.trained.new_version("tone") as folder:
+        tone.train(task, folder)
+    assert tone_evaluation.evaluate(task)["their phrases"]["auc"] > 0.85
+
+
+def test_a_diarizer_learns_from_a_few_speakers(task, monkeypatch):
+    monkeypatch.setattr(speakers, "_DEV_CALLS", 3)
+    monkeypatch.setattr(speakers, "_TEST_CALLS", 4)
+    with task.engines.trained.new_version("speakers") as folder:
+        speakers.train(task, folder)
+    assert speakers.evaluate(task)["two voices"]["words_to_right_speaker"] > 0.8
