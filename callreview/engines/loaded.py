@@ -41,9 +41,8 @@ class Engines:
             warm_up()
 
     def load(self) -> None:
-        """Everything that a recording needs, ahead of the first one."""
+        """The models that every recording needs, ahead of the first one."""
         _ = self.detector, self.mel, self.recogniser, self.tone, self.text, self.sentiment, self.roles, self.versions
-        warm_up()
 
     @cached_property
     def detector(self) -> SpeechDetector:

@@ -7,6 +7,7 @@ from typing import TypeVar
 from callreview.analysis.chunks import plan_chunks
 from callreview.analysis.listening import Condenser, listen, voice_track
 from callreview.analysis.regions import Activity, find_speech
+from callreview.audio.features import warm_up
 from callreview.audio.recording import Floats, Recording
 from callreview.engines.encoder import EarlyLayers
 from callreview.engines.recogniser import Recogniser, Recognition
@@ -46,6 +47,7 @@ class Hearing:
 
 def each(task: Task, stage: str, count: int, work: Callable[[int], Result]) -> Iterator[Result]:
     """`work` for each index, side by side, on threads apart from the engines' so that it may wait for those."""
+    warm_up()  # librosa imports itself lazily, which is not safe from two threads
     with ThreadPoolExecutor(task.engines.settings.engines.thread_count) as pool:
         for index, result in enumerate(pool.map(work, range(count))):
             task.progress(stage, (index + 1) / count)
