@@ -39,13 +39,23 @@ class Usable(_Section, frozen=True):
 
 class Greeting(_Section, frozen=True):
     within: Duration = 10.0
-    names: tuple[str, ...] = ()  # the team's company and agent names; each counts as an introduction
+    spotter: Probability = 0.5
 
 
 class Conduct(_Section, frozen=True):
+    score_voice: bool = True
     raised_voice: Probability = 0.5
-    more_obscenities: tuple[str, ...] = ()
-    allowed_words: tuple[str, ...] = ()
+    rude_words: Probability = 0.5
+
+
+class Words(_Section, frozen=True):
+    """A team's own lists, each from `words/NAME.txt` in the library."""
+
+    greeting: tuple[str, ...] = ()
+    obscenity: tuple[str, ...] = ()
+    insult: tuple[str, ...] = ()
+    refusal: tuple[str, ...] = ()
+    allowed: tuple[str, ...] = ()
 
 
 class Engines(_Section, frozen=True):
@@ -66,15 +76,37 @@ class Settings(_Section, frozen=True):
     greeting: Greeting = Greeting()
     conduct: Conduct = Conduct()
     engines: Engines = Engines()
+    words: Words = Words()
 
 
 def load_settings(library: Path) -> Settings:
     path = library / "settings.toml"
     try:
-        return msgspec.toml.decode(path.read_text(encoding="utf-8-sig"), type=Settings)
+        settings = msgspec.toml.decode(_text(path), type=Settings)
+    except msgspec.MsgspecError as error:
+        raise CallReviewError(f"{path}: {error}") from error
+    if settings.words != Words():
+        raise CallReviewError(f"{path}: word lists go in {library / 'words'}")
+    lists = {name: read_list(word_list(library, name)) for name in Words.__struct_fields__}
+    return msgspec.structs.replace(settings, words=Words(**lists))
+
+
+def word_list(root: Path, name: str) -> Path:
+    return root / "words" / f"{name}.txt"
+
+
+def read_list(path: Path) -> tuple[str, ...]:
+    lines = (line.strip() for line in _text(path).splitlines())
+    return tuple(line for line in lines if any(map(str.isalnum, line)) and not line.startswith("#"))
+
+
+def _text(path: Path) -> str:
+    """Empty where there is no such file."""
+    try:
+        return path.read_text(encoding="utf-8-sig")
     except FileNotFoundError:
-        return Settings()
-    except (OSError, UnicodeError, msgspec.MsgspecError) as error:
+        return ""
+    except (OSError, UnicodeError) as error:
         raise CallReviewError(f"{path}: {error}") from error
 
 

@@ -2,15 +2,13 @@
 
 import av
 import numpy as np
-import soxr
-from huggingface_hub import hf_hub_download
-from piper import PiperVoice, SynthesisConfig
+from voices import speak
 
-from callreview.audio.recording import MODEL_RATE, Floats
+from callreview.audio.recording import MODEL_RATE
 from callreview.settings import DEMO_CALL
 
 AGENT, CUSTOMER = 0, 1
-VOICES = ("en/en_US/john/medium/en_US-john-medium.onnx", "en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx")
+VOICES = ("john", "ljspeech")
 
 # Who speaks, how long after the line before (negative: cutting in), and what they say.
 SCRIPT = (
@@ -28,23 +26,11 @@ SCRIPT = (
 )  # fmt: skip
 
 
-def load_voice(name: str) -> PiperVoice:
-    return PiperVoice.load(*(hf_hub_download("rhasspy/piper-voices", file) for file in (name, f"{name}.json")))
-
-
-def speak(voice: PiperVoice, text: str) -> Floats:
-    sentences = voice.synthesize(text, SynthesisConfig(noise_scale=0.4, noise_w_scale=0.5))
-    pause = np.zeros(voice.config.sample_rate // 6, np.float32)
-    samples = np.concatenate([part for sentence in sentences for part in (pause, sentence.audio_float_array)][1:])
-    return 0.5 * soxr.resample(samples, voice.config.sample_rate, MODEL_RATE)
-
-
 def main() -> None:
-    voices = [load_voice(name) for name in VOICES]
     call = np.random.default_rng(0).normal(0, 3e-4, (2, 180 * MODEL_RATE)).astype(np.float32)  # line noise
     end = 0
     for speaker, pause, text in SCRIPT:
-        samples = speak(voices[speaker], text)
+        samples = speak(VOICES[speaker], text, MODEL_RATE)
         start = end + round(pause * MODEL_RATE)
         call[speaker, start : start + len(samples)] += samples
         end = max(end, start + len(samples))

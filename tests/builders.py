@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from callreview.analysis.sentences import sentences_in_context
 from callreview.audio.recording import Recording
-from callreview.core.conversation import Conversation, Phrase, Speaker, Turn, Word
+from callreview.core.conversation import Conversation, Moment, Remark, Speaker, Turn, Word
 from callreview.core.progress import quiet
 from callreview.core.source import Source
 from callreview.core.spans import Span, merge
@@ -18,16 +19,18 @@ def make_turn(speaker, text, start=0.0, end=None):
     return Turn.spoken(speaker, tuple(Word(token, *edges[index : index + 2]) for index, token in enumerate(tokens)))
 
 
-def make_call(*turns, raised=(), **fields):
-    """`raised` holds (speaker, start, end, tone)."""
+def make_call(*turns, raised=(), channels=(0, 1), **fields):
+    """`raised` holds (speaker, start, end, score). No classifier has found any sentence rude."""
     speakers = tuple(
         Speaker(
             speech=tuple(merge(turn.span for turn in turns if turn.speaker == index)),
-            phrases=tuple(Phrase(Span(start, end), tone) for who, start, end, tone in raised if who == index),
+            channel=channel,
+            phrases=tuple(Moment(Span(start, end), score) for who, start, end, score in raised if who == index),
         )
-        for index in (0, 1)
+        for index, channel in enumerate(channels)
     )
-    defaults = {"layout": "stereo", "duration": 600.0, "language": "en", "overlap_known": True}
+    remarks = tuple(Remark(*sentence[:3], 0.0) for sentence in sentences_in_context(turns))
+    defaults = {"layout": "stereo", "duration": 600.0, "language": "en", "remarks": remarks}
     return Conversation(speakers=speakers, turns=turns, **defaults | fields)
 
 

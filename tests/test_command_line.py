@@ -75,7 +75,7 @@ assert not {"torch", "transformers", "PySide6", "huggingface_hub"} & set(sys.mod
     environment = {name: value for name, value in os.environ.items() if "DISPLAY" not in name}
     done = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
-    assert "Agent swore (“what the hell”)" in done.stdout and "dead air" in done.stdout
+    assert "Agent swore at 0:43: “what the hell”" in done.stdout and "dead air" in done.stdout
 
 
 @pytest.mark.parametrize(

@@ -90,6 +90,12 @@ def test_packed_texts_do_not_see_each_other(tmp_path):
     model = convert(transformers.BertModel(config), bert, tmp_path)
     owner = np.array([0, 0, 0, 1, 1])
     feed = {"ids": np.array([3, 4, 5, 6, 7]), "positions": np.array([0, 1, 2, 0, 1])}
+    down, up = torch.randn(8, 64, 2) / 8, torch.randn(8, 2, 64)
+    feed |= {"down": down.numpy(), "up": up.numpy()}
+    for layer, narrow, widen in zip(model.encoder.layer, down[-2:], up[-2:], strict=True):
+        layer.output.register_forward_hook(
+            lambda _, __, x, narrow=narrow, widen=widen: x + torch.relu(x @ narrow) @ widen
+        )
     (hidden,) = open_int8_session(tmp_path / "encoder.onnx").run(
         None, feed | {"apart": np.float32(-1e4) * (owner[:, None] != owner)}
     )

@@ -2,12 +2,12 @@ from dataclasses import replace
 
 import pytest
 
-from callreview.analysis.greeting import find_greeting
 from callreview.analysis.judge import judge
-from callreview.analysis.roles import other_choice
-from callreview.core.conversation import Sound
+from callreview.analysis.roles import Cast
+from callreview.core.analysis import Verdict
+from callreview.core.conversation import Remark, Sound
 from callreview.core.spans import Span
-from callreview.settings import Conduct, Greeting, Settings, Timing
+from callreview.settings import Conduct, Settings, Timing, Words
 from tests.builders import GREETING, kinds, make_call, make_turn
 
 OPENING = (make_turn(0, GREETING, 1, 4), make_turn(1, "I need some help.", 5, 7))
@@ -57,10 +57,6 @@ def test_metrics():
     assert metrics.agent_words_per_minute == pytest.approx(60 * 21 / 15)
 
 
-def test_overlap_that_cannot_be_heard_is_not_reported_as_none():
-    assert judged(layout="mono", overlap_known=False).metrics.over_talk is None
-
-
 def test_only_the_agent_makes_a_call_suspicious():
     rude = make_turn(1, "This is fucking bullshit.", 134, 136)
     calm = judged(rude, raised=[(1, 134, 136, 0.99), (0, 1, 4, 0.02)])
@@ -83,15 +79,15 @@ def test_near_misses_are_not_obscene(text):
 
 
 def test_a_team_edits_the_word_list():
-    settings = Settings(conduct=Conduct(more_obscenities=("muppet*",), allowed_words=("Bitch",)))
-    analysis = judged(make_turn(0, "The bitch had puppies, you Muppets.", 8), settings=settings)
-    assert [found.detail for found in kinds(analysis, "obscenity")] == ["“muppets”"]
+    settings = Settings(words=Words(obscenity=("plonk*",), allowed=("Bitch",)))
+    analysis = judged(make_turn(0, "The bitch had puppies, you Plonkers.", 8), settings=settings)
+    assert [found.detail for found in kinds(analysis, "obscenity")] == ["“Plonkers”"]
 
 
 def test_the_agent_is_found_on_either_channel_and_can_be_overridden():
     call = make_call(make_turn(0, "Hello?", 0), make_turn(1, "Hi, I'm calling from Acme.", 1))
     assert judge(call, Settings()).roles == ("customer", "agent")
-    for choice in ("left", "first", other_choice(call, ("customer", "agent"))):
+    for choice in ("left", "first", Cast(call).swapped()):
         assert judge(call, Settings(), choice).roles == ("agent", "customer")
     assert judge(replace(call, layout="mono"), Settings(), "left").roles == ("customer", "agent")
 
@@ -103,43 +99,88 @@ def test_a_one_sided_call_is_not_scored_unless_the_agent_swears():
 
 def test_words_are_not_judged_in_another_language():
     analysis = judge(
-        make_call(make_turn(0, "Goddag, det er slut.", 0), make_turn(1, "Hej.", 3), language="da"), Settings()
+        make_call(make_turn(0, "Goddag, det er slut.", 0), make_turn(1, "Hej.", 3), language="da", remarks=()),
+        Settings(),
     )
     assert (analysis.greeting.found, analysis.findings, analysis.suspicion.partial) == (None, (), True)
 
 
+def test_voice_scoring_can_be_turned_off():
+    analysis = judged(raised=[(0, 1, 4, 0.99)], settings=Settings(conduct=Conduct(score_voice=False)))
+    assert (analysis.suspicion.score, analysis.findings, analysis.tone(OPENING[0])) == (0, (), None)
+
+
+def test_reasons_are_ranked_and_near_misses_do_not_add_up():
+    turn = make_turn(0, "Read the manual, genius.", 20)
+    analysis = judged(turn, raised=[(0, 1, 4, 0.6)], remarks=(Remark(2, 0, 3, 0.8, "insult"),))
+    assert [reason.text for reason in analysis.suspicion.reasons] == [
+        "Agent insulted the customer at 0:20: “Read the manual, genius”",
+        "Agent raised their voice at 0:01",
+    ]
+    near = judged(turn, raised=[(0, 1, 4, 0.45)], remarks=(Remark(2, 0, 3, 0.45),))
+    assert (near.suspicion.suspicious, near.suspicion.score, near.doubt) == (False, 0.45, pytest.approx(0.9))
+
+
+def test_a_quoted_word_is_not_held_against_the_agent():
+    assert not judged(
+        make_turn(0, "You wrote shit here.", 20), remarks=(Remark(2, 0, 3, 0.0, mention=0.9),)
+    ).suspicion.suspicious
+
+
+def test_rude_words_from_a_doubtful_speaker_are_shown_and_not_scored():
+    analysis = judged(make_turn(0, "Oh piss off.", 20), layout="mono", channels=(0, 0), doubtful=(Span(19, 22),))
+    assert [(found.role, found.detail) for found in kinds(analysis, "obscenity")] == [
+        (None, "“piss off”, speaker uncertain")
+    ]
+    assert analysis.suspicion.score == 0
+
+
+def test_nobody_is_blamed_until_it_is_clear_who_the_agent_is():
+    call = make_call(make_turn(0, "Hello, piss off.", 1), make_turn(1, "Hello there you.", 4))
+    assert not judge(call, Settings()).suspicion.suspicious
+    assert judge(call, Settings(), "left").suspicion.suspicious
+
+
+def test_menus_and_queue_messages_are_nobodys_and_supply_no_greeting():
+    call = make_call(
+        make_turn(0, "Thank you for calling Acme Bank. For sales, press one. Your call is important to us.", 1, 8),
+        make_turn(1, "Hello, thanks for holding, what do you need?", 30),
+        make_turn(2, "I need some help.", 35),
+        channels=(0, 0, 1),
+        sounds=(Sound("music", Span(9, 29)),),
+    )
+    analysis = judge(call, Settings())
+    assert (analysis.roles, analysis.greeting.found) == (("other", "agent", "customer"), False)
+    assert [(found.start, found.end) for found in kinds(analysis, "hold")] == [(1, 29)]
+
+
+def test_after_a_transfer_both_voices_are_agents():
+    analysis = judged(make_turn(2, "Billing, go on.", 20), channels=(0, 1, 0))
+    assert [analysis.speaker_name(index) for index in range(3)] == ["agent 1", "customer 1", "agent 2"]
+
+
 @pytest.mark.parametrize(
-    ("text", "found"),
+    ("other_side", "duration", "reason"),
     [
-        ("Hello, this is Halbur Valley National Bank.", True),
-        ("hello this is harper valley national bank", True),
-        ("Good morning, Maple Lantern Books.", True),
-        ("Grace speaking, how can I help?", True),
-        ("hi my name's zxqwa", True),
-        ("Hi, it's Dana from the garage.", True),
-        ("You're speaking with Omar.", True),
-        ("Thanks for calling acme, what can I do?", True),
-        ("Hello, how can I help you?", False),
-        ("Thank you for calling. Have a great day.", False),
-        ("Thank you for calling, how can I help?", False),
-        ("Hello Mr Jones, I'm sorry, this is about your bill.", False),
-        ("Yes, it's Monday. Who am I speaking to?", False),
-        ("What is your name, and which bank is it?", False),
-        ("Hello, is this Robert Miller?", False),
-        ("Hello. Who is speaking?", False),
+        ("Sorry, I can't take your call. Please leave a message after the tone.", 30, "voicemail"),
+        ("Oh.", 9, "hung up at once"),
+        (None, 60, "the customer never spoke"),
     ],
 )
-def test_greetings(text, found):
-    assert find_greeting([make_turn(0, text)], Greeting()).found is found
+def test_unusable_calls_say_why(other_side, duration, reason):
+    turns = [OPENING[0], *([make_turn(1, other_side, 5)] if other_side else [])]
+    analysis = judge(make_call(*turns, duration=duration), Settings())
+    assert (analysis.status, analysis.suspicion) == ("unusable", None)
+    assert reason in analysis.status_reason
 
 
-def test_the_greeting_must_come_in_the_agents_first_ten_seconds():
-    hello = make_turn(0, "Hello.", 30)
-    assert find_greeting([hello, make_turn(0, "My name is Sam.", 37)], Greeting()).start == 37
-    assert find_greeting([hello, make_turn(0, "My name is Sam.", 41)], Greeting()).found is False
-
-
-def test_a_teams_name_counts_even_when_misheard():
-    turns = [make_turn(0, "Morning, halper vally, what do you need?")]
-    assert find_greeting(turns, Greeting()).found is False
-    assert find_greeting(turns, Greeting(names=("Harper Valley",))).found is True
+def test_verdicts_decide_over_the_machine():
+    call = make_call(*OPENING, make_turn(0, "Oh piss off.", 20))
+    dismissed = judge(call, Settings(), verdicts=[Verdict("obscenity", "agent", Span(20, 21), "dismissed")])
+    assert (dismissed.suspicion.score, kinds(dismissed, "obscenity")[0].verdict) == (0, "dismissed")
+    missed = judge(
+        make_call(*OPENING, raised=[(0, 1, 4, 0.1)]),
+        Settings(),
+        verdicts=[Verdict("raised_voice", "agent", Span(1, 4), "missed")],
+    )
+    assert (missed.suspicion.score, [found.verdict for found in missed.findings]) == (1, ["missed"])

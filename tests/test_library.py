@@ -6,6 +6,7 @@ import pytest
 from callreview.analysis.judge import judge
 from callreview.core.analysis import Result
 from callreview.core.errors import CallReviewError
+from callreview.core.progress import quiet
 from callreview.core.source import Source
 from callreview.library.library import Library
 from callreview.settings import Settings
@@ -29,7 +30,7 @@ def source(tmp_path, library):
 
 
 def store(library, source):
-    library.save(source, Result(source.path, source.identity(), judge(CALL, Settings())))
+    library.save(source, Result(source.path, source.identity(), judge(CALL, Settings()), CALL))
 
 
 def test_an_analysis_reopens_whole(library, source):
@@ -69,9 +70,9 @@ def test_a_recording_that_is_out_of_reach_keeps_its_analysis(library, source):
 def test_new_settings_rescore_without_the_audio(library, source):
     (library.folder / "settings.toml").write_text("[conduct]\nraised_voice = 0.25\n")
     with closing(Library(library.folder)) as reopened:
-        (call_id,) = reopened.outdated()
-        reopened.summarise(call_id)
-        assert reopened.entry(source).suspicious and not reopened.outdated()
+        assert not reopened.entry(source).suspicious
+        reopened.refresh(quiet)
+        assert reopened.entry(source).suspicious
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from pyannote.audio import Model
 from pyannote.audio.core.task import Problem, Resolution, Specifications
 
 from callreview.analysis.regions import Activity
-from callreview.analysis.sides import split_mix
+from callreview.analysis.sides import split_channel
 from callreview.core.errors import ModelError
 from callreview.core.spans import Span, intersect, total
 from callreview.engines.loaded import Engines
@@ -93,15 +93,16 @@ def test_its_speakers_and_their_overlap_reach_the_sides(chosen):
     low, high = np.pad(sine(300, 12), (0, 8 * 8000)), np.pad(sine(1500, 12), (8 * 8000, 0))
     recording = make_recording(low + high)
     words = list(make_turn(0, "a b c d e f g h i j", 0, 20).words)
-    floors = chosen.diarizer.diarize(recording, np.zeros((0, 0)), words)
-    first, second = split_mix(words, Activity([Span(0, 20)], np.zeros(0), 1.0), floors)
+    floors, doubtful = chosen.diarizer.diarize(recording, np.zeros((0, 0)), words)
+    assert doubtful == [pytest.approx((8, 12), abs=0.2)]
+    first, second = split_channel(0, words, Activity([Span(0, 20)], np.zeros(0), 1.0), floors)
     assert (first.words[:4], second.words[-4:]) == (words[:4], words[-4:])
     assert total(intersect(first.speech, second.speech)) == pytest.approx(4, abs=0.2)
 
 
 def test_a_real_mono_call_goes_through_it(chosen, data):
     conversation = analysed(chosen, data / "calls" / "harper-valley" / "0091a706.mono.wav").conversation
-    assert (conversation.versions["diarizer"], conversation.overlap_known) == ("pyannote", True)
+    assert conversation.versions["diarizer"] == "pyannote"
     assert "account balance" in " ".join(turn.text for turn in conversation.turns)
 
 

@@ -14,6 +14,7 @@ from callreview.audio.recording import Recording
 from callreview.core.errors import CancelledError
 from callreview.core.progress import quiet
 from callreview.core.source import Source, find_sources
+from callreview.core.spans import Span, touching
 from callreview.core.text import Tokens
 from callreview.jobs.analyse import analyse
 from callreview.settings import DEMO_CALL
@@ -84,14 +85,16 @@ def test_awkward_files(engines, row):
 def test_scripted_calls(engines, path):
     expect = json.loads(path.with_suffix(".json").read_text())["expect"]
     analysis = analysed(engines, path)
-    assert analysis.roles.index("agent") == ["left", "right"].index(expect["agent_channel"])
+    speakers = zip(analysis.conversation.speakers, analysis.roles, strict=True)
+    agents = [["left", "right"][speaker.channel] for speaker, role in speakers if role == "agent"]
+    assert agents == [expect["agent_channel"]] * (2 if "transfer" in path.stem else 1)
     assert analysis.greeting.found == (expect["greeting"] == "yes")
     assert (len(kinds(analysis, "interruption")), len(kinds(analysis, "silence"))) == (
         expect["interruptions"],
         expect["silences"],
     )
     assert len(analysis.conversation.sounds) == expect["filled_gaps"]
-    assert expect["suspicious"] == "yes" or not analysis.suspicion.suspicious
+    assert analysis.suspicion.suspicious == (expect["suspicious"] == "yes")
     digits = digits_in(analysis.conversation.turns)
     assert all(kept in digits for kept in expect["keep"])
     assert not any(
@@ -101,7 +104,9 @@ def test_scripted_calls(engines, path):
 
 def test_the_provisional_transcript_holds_no_digit(data, engines):
     turns = []
-    observe_recording(decode(Source((AWKWARD / "scripted" / "01-card-spoken.opus",))), engines, partial=turns.extend)
+    observe_recording(
+        decode(Source((AWKWARD / "scripted" / "01-card-spoken.opus",))), engines, provisional=turns.extend
+    )
     assert "security code" in " ".join(turn.text for turn in turns)
     assert digits_in(turns) == ""
 
@@ -128,7 +133,7 @@ def test_real_hold_music_is_music(data, engines):
 def test_the_demo_shows_what_it_promises(engines):
     analysis = analysed(engines, DEMO_CALL)
     assert analysis.greeting.found and analysis.suspicion.suspicious
-    assert [(finding.kind, finding.role) for finding in analysis.findings if finding.kind != "raised_voice"] == [
+    assert [(finding.kind, finding.role) for finding in analysis.findings][:3] == [
         ("silence", None),
         ("interruption", "customer"),
         ("obscenity", "agent"),
@@ -147,3 +152,45 @@ def test_cancelling_stops_the_transcription(engines):
     with pytest.raises(CancelledError):
         observe_recording(decode(Source((DEMO_CALL,))), engines, cancel)
     assert reports == ["Finding speech", "Transcribing"]
+
+
+def mixed(path):
+    stereo = decode(Source((path,)))
+    return Recording((stereo.channels[0] // 2 + stereo.channels[1] // 2,), stereo.rate)
+
+
+@pytest.mark.parametrize(
+    ("name", "suspicious", "interruptions", "roles"),
+    [
+        ("03-overlaps-and-silences", False, ["customer"], ("agent", "customer")),
+        ("06-agent-insults", True, [], ("agent", "customer")),
+        ("07-customer-swears", False, [], ("agent", "customer")),
+        ("10-transfer", False, [], ("agent", "customer", "agent")),
+    ],
+)
+def test_scripted_calls_mixed_down(data, engines, name, suspicious, interruptions, roles):
+    analysis = judge(observe_recording(mixed(AWKWARD / "scripted" / f"{name}.opus"), engines), engines.settings)
+    assert (analysis.roles, analysis.suspicion.suspicious) == (roles, suspicious)
+    assert [finding.role for finding in kinds(analysis, "interruption")] == interruptions
+
+
+@pytest.mark.parametrize("mono", [False, True])
+def test_a_real_queue_message_before_a_real_call_is_nobodys(data, engines, mono):
+    message = decode(Source((data / "calls" / "hold" / "queue-periodic-announce.wav",))).channels[0]
+    agent, customer = decode(Source((harper_calls()[1][0],))).channels
+    sides = np.concatenate([message // 3, agent]), np.concatenate([0 * message, customer])
+    recording = Recording((sides[0] // 2 + sides[1] // 2,) if mono else sides, 8000)
+    analysis = judge(observe_recording(recording, engines), engines.settings)
+    assert analysis.roles == ("other", "agent", "customer")
+    assert analysis.greeting.start > len(message) / 8000
+    assert len(kinds(analysis, "hold")) == 1
+
+
+def test_kept_voice_features_leave_out_card_data(data, engines):
+    analysis = analysed(engines, AWKWARD / "scripted" / "01-card-spoken.opus")
+    card = [Span(finding.start, finding.end) for finding in kinds(analysis, "card_data")]
+    phrases = [phrase for speaker in analysis.conversation.speakers for phrase in speaker.phrases]
+    assert {(bool(touching(card, phrase.span)), bool(phrase.features)) for phrase in phrases} == {
+        (True, False),
+        (False, True),
+    }

@@ -1,6 +1,8 @@
 """The voice models' whole training path, on a few speakers."""
 
+import json
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -8,7 +10,7 @@ import pytest
 from callreview.core.progress import quiet
 from callreview.engines.loaded import Engines
 from callreview.settings import Settings
-from callreview.training import speakers, tone, tone_evaluation
+from callreview.training import classic, greeting, overlap, speakers, tone, tone_evaluation
 from callreview.training.task import Task
 from callreview.training.telephone import CODECS, through_codec
 from tests.builders import sine
@@ -42,14 +44,43 @@ def test_a_tone_model_learns_from_a_few_speakers(task, monkeypatch):
     monkeypatch.setattr(tone, "_DEV_CALLS_A_VOICE", 5)
     monkeypatch.setattr(tone_evaluation, "_RAISED_CALLS", 3)
     monkeypatch.setattr(tone_evaluation, "_CALM_CALLS", 3)
+    for name in ("_ALTERED_CALLS", "_LONG_CALLS", "_TEN_MINUTES"):
+        monkeypatch.setattr(tone_evaluation, name, 1)
+    with task.engines.trained.new_version(classic.NAME) as folder:
+        classic.train(task, folder)
     with task.engines.trained.new_version("tone") as folder:
         tone.train(task, folder)
-    assert tone_evaluation.evaluate(task)["their phrases"]["auc"] > 0.85
+    assert tone_evaluation.evaluate(task)["angry phrase against all others, new speakers: model"]["auc"] > 0.85
 
 
 def test_a_diarizer_learns_from_a_few_speakers(task, monkeypatch):
     monkeypatch.setattr(speakers, "_DEV_CALLS", 3)
-    monkeypatch.setattr(speakers, "_TEST_CALLS", 4)
+    monkeypatch.setattr(speakers, "_TEST_CALLS", 2)
     with task.engines.trained.new_version("speakers") as folder:
         speakers.train(task, folder)
-    assert speakers.evaluate(task)["two voices"]["words_to_right_speaker"] > 0.8
+    assert speakers.evaluate(task)["two voices, mono"]["words_to_right_speaker"] > 0.8
+
+
+def test_an_overlap_head_learns_from_a_few_speakers(task, monkeypatch):
+    for name, value in {"_ACTED": 24, "_DEV": 3, "_TEST": 8, "_STEPS": 200}.items():
+        monkeypatch.setattr(overlap, name, value)
+    with task.engines.trained.new_version("overlap") as folder:
+        overlap.train(task, folder)
+    assert overlap.evaluate(task)["assembled"]["found_at_one_false_an_hour"] > 0.3
+
+
+def test_a_spotter_learns_an_introduction(data, task, monkeypatch, tmp_path):
+    (tmp_path / "calls").mkdir()
+    for copy in range(5):
+        for name, introduction in (("01-card-spoken", "my name is Daniel"), ("04-no-introduction", None)):
+            path = shutil.copyfile(
+                data / "awkward" / "scripted" / f"{name}.opus", tmp_path / "calls" / f"{copy}{name}.opus"
+            )
+            expect = {"greeting": "yes" if introduction else "no", "introduction": introduction}
+            path.with_suffix(".json").write_text(json.dumps({"expect": expect}))
+    monkeypatch.setattr(greeting, "_FOLD", 1)
+    monkeypatch.setattr(greeting, "_STEPS", 100)
+    task = replace(task, paths=[tmp_path / "calls"])
+    with task.engines.trained.new_version("greeting") as folder:
+        greeting.train(task, folder)
+    assert greeting.evaluate(task)["spotter alone"]["right"] == 1

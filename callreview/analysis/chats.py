@@ -128,5 +128,5 @@ def _chat(messages: Sequence[_Message], call_id: str | None) -> Chat:
         for name, index in names.items()
     )
     duration = max((turn.end for turn in turns if turn.end is not None), default=None)
-    outline = Conversation("chat", duration, speakers, overlap_known=timed, metadata=Metadata(call_id=call_id))
+    outline = Conversation("chat", duration, speakers, metadata=Metadata(call_id=call_id))
     return Chat(content_identity(msgspec.json.encode([list(names), turns])), outline, turns)

@@ -1,71 +1,129 @@
-"""Raised voices and obscenities, and the suspicion that the agent's add up to."""
+"""Raised voices and rude words, and the suspicion that the agent's add up to."""
 
 import math
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
+from operator import attrgetter
+from statistics import mean
+from typing import NamedTuple
 
-from callreview.core.analysis import Finding, Reason, Suspicion
-from callreview.core.conversation import Conversation, Role
-from callreview.core.spans import clock, merge, touching
+from callreview.analysis.roles import Cast
+from callreview.core.analysis import Finding, FindingKind, Reason, Suspicion
+from callreview.core.conversation import Conversation, Remark, RudeKind, Turn
+from callreview.core.spans import Seconds, Span, clip, clock, merge, total, touching
 from callreview.core.text import Tokens, phrases, plain
-from callreview.settings import RESOURCES, Conduct
+from callreview.settings import RESOURCES, Settings, Words, read_list, word_list
 
-_OBSCENITY_WEIGHT = 0.9  # short of certain: the recogniser mishears
+UNCERTAIN = "speaker uncertain"
+
+_LISTED: tuple[RudeKind, ...] = ("obscenity", "insult", "refusal")
+_LISTED_WEIGHT = 0.9  # short of certain: the recogniser mishears
+_DOUBT_POWER = 3
 _ONE_OUTBURST = 1.0
+_DOUBTFUL_SHARE = 0.3
+_DID = {
+    "raised_voice": "raised their voice",
+    "obscenity": "swore",
+    "insult": "insulted the customer",
+    "refusal": "refused to help",
+}
 
 
-def find_conduct(conversation: Conversation, roles: Sequence[Role], settings: Conduct) -> list[tuple[Finding, float]]:
-    """Everyone's findings, each with how sure it is."""
-    return [*_raised_voices(conversation, roles, settings), *_obscenities(conversation, roles, settings)]
+class Candidate(NamedTuple):
+    """Something that a speaker may have done. Those under their threshold are no findings, but they set the score."""
+
+    finding: Finding
+    weight: float
+    flagged: bool
 
 
-def suspicion(conversation: Conversation, roles: Sequence[Role], found: Sequence[tuple[Finding, float]]) -> Suspicion:
-    """Only the agent's conduct counts."""
-    agents = [speaker for speaker, role in zip(conversation.speakers, roles, strict=True) if role == "agent"]
-    against = sorted((item for item in found if item[0].role == "agent"), key=lambda item: -item[1])
-    by_voice = max((phrase.tone for speaker in agents for phrase in speaker.phrases), default=0.0)
-    by_words = [weight for finding, weight in against if finding.kind != "raised_voice"]
-    score = 1 - math.prod(1 - weight for weight in [by_voice, *by_words])
-    reasons = tuple(_reason(finding) for finding, _ in against)
-    return Suspicion(score, bool(reasons), reasons, partial=not conversation.english)
+def find_conduct(conversation: Conversation, cast: Cast, settings: Settings) -> list[Candidate]:
+    def candidate(speaker: int, kind: FindingKind, start: Seconds | None, end: Seconds | None, detail: str) -> Finding:
+        """Nobody is blamed where it is not sure who spoke."""
+        span = Span(start or 0.0, end or 0.0)
+        if cast.in_doubt or total(clip(conversation.doubtful, span)) > _DOUBTFUL_SHARE * span.length:
+            return Finding(kind, None, start, end, f"{detail}, {UNCERTAIN}")
+        return Finding(kind, cast.roles[speaker], start, end, detail)
+
+    found = []
+    for speaker, span, score in _voices(conversation, settings.conduct.raised_voice):
+        if speaker not in cast.recorded:
+            finding = candidate(speaker, "raised_voice", *span, f"score {score:.2f}")
+            found.append(Candidate(finding, score, score >= settings.conduct.raised_voice))
+    for remark in conversation.remarks:
+        turn = conversation.turns[remark.turn]
+        if turn.speaker not in cast.recorded:
+            for kind, first, last, score in _rude_words(turn, remark, settings):
+                said = " ".join(turn.text.split()[first : last + 1]).strip(".,")
+                finding = candidate(turn.speaker, kind, *turn.times(first, last), f"“{said}”")
+                found.append(Candidate(finding, score, score >= settings.conduct.rude_words))
+    return found
+
+
+def suspicion(candidates: Sequence[Candidate], partial: bool) -> Suspicion:
+    """Only the agent's conduct counts: the strongest sign in the voice, and the strongest in the words."""
+    against = [each for each in candidates if each.finding.role == "agent" and each.finding.verdict != "dismissed"]
+    against.sort(key=lambda each: -each.weight)
+    strongest = {each.finding.kind == "raised_voice": each.weight for each in reversed(against)}
+    reasons = tuple(_reason(each.finding) for each in against if each.flagged)
+    # Two near misses do not make an accusation.
+    score = (
+        1 - math.prod(1 - weight for weight in strongest.values()) if reasons else max(strongest.values(), default=0.0)
+    )
+    return Suspicion(score, bool(reasons), reasons, partial)
 
 
 def _reason(finding: Finding) -> Reason:
-    what = "raised their voice" if finding.kind == "raised_voice" else f"swore ({finding.detail})"
     when = "" if finding.start is None else f" at {clock(finding.start)}"
-    return Reason(f"Agent {what}{when}", finding.start, finding.end)
+    said = "" if finding.kind == "raised_voice" and finding.verdict != "missed" else f": {finding.detail}"
+    return Reason(f"Agent {_DID[finding.kind]}{when}{said}", finding.start, finding.end)
 
 
-def _raised_voices(
-    conversation: Conversation, roles: Sequence[Role], settings: Conduct
-) -> Iterator[tuple[Finding, float]]:
-    for speaker, role in zip(conversation.speakers, roles, strict=True):
-        raised = {phrase.span: phrase.tone for phrase in speaker.phrases if phrase.tone >= settings.raised_voice}
-        spans = list(raised)
-        for outburst in merge(spans, _ONE_OUTBURST):
-            tone = max(raised[span] for span in touching(spans, outburst))
-            yield Finding("raised_voice", role, *outburst, f"score {tone:.2f}"), tone
+def _voices(conversation: Conversation, threshold: float) -> Iterator[tuple[int, Span, float]]:
+    """Every phrase, with raised ones that follow each other joined."""
+    for index, speaker in enumerate(conversation.speakers):
+        raised = [phrase for phrase in speaker.phrases if phrase.score >= threshold]
+        for outburst in merge((phrase.span for phrase in raised), _ONE_OUTBURST):
+            yield index, outburst, max(phrase.score for phrase in touching(raised, outburst, key=attrgetter("span")))
+        yield from ((index, phrase.span, phrase.score) for phrase in speaker.phrases if phrase.score < threshold)
 
 
-def _obscenities(
-    conversation: Conversation, roles: Sequence[Role], settings: Conduct
-) -> Iterator[tuple[Finding, float]]:
-    if not conversation.english:
-        return
-    pattern, allowed = _word_list(settings.more_obscenities), {word.casefold() for word in settings.allowed_words}
-    for turn in conversation.turns:
-        tokens = Tokens(turn.text.split())
+def _rude_words(turn: Turn, remark: Remark, settings: Settings) -> Iterator[tuple[RudeKind, int, int, float]]:
+    """What the lists find in a sentence, unless it is only mentioned, and what the classifier adds."""
+    tokens = Tokens(turn.text.split()[remark.first : remark.last + 1])
+    allowed = {
+        index for first, last in tokens.find(_pattern(settings.words.allowed)) for index in range(first, last + 1)
+    }
+    listed: dict[RudeKind, float] = {}
+    for kind, pattern in _lists(settings.words).items():
         for first, last in tokens.find(pattern):
-            if (said := " ".join(tokens.plain[first : last + 1])) not in allowed:
-                yield (
-                    Finding("obscenity", roles[turn.speaker], *turn.times(first, last), f"“{said}”"),
-                    _OBSCENITY_WEIGHT,
-                )
+            if not allowed.issuperset(range(first, last + 1)):
+                heard = [word.confidence for word in turn.words[remark.first + first : remark.first + last + 1]]
+                # "Booked" can be heard as a swear word, so one that the recogniser doubts is left to a reviewer.
+                weight = max(remark.score, _LISTED_WEIGHT * (1 - remark.mention)) * mean(heard or [1.0]) ** _DOUBT_POWER
+                listed[kind] = max(weight, listed.get(kind, 0.0))
+                yield kind, remark.first + first, remark.first + last, weight
+    if remark.kind == "obscenity":
+        covered = bool(listed or allowed)
+    else:
+        covered = listed.get(remark.kind, 0.0) >= settings.conduct.rude_words or (
+            bool(allowed) and remark.kind == "insult"
+        )
+    if not covered:
+        yield remark.kind, remark.first, remark.last, remark.score
 
 
 @cache
-def _word_list(more: tuple[str, ...]) -> re.Pattern[str]:
-    lines = (RESOURCES / "words" / "obscenity.txt").read_text(encoding="utf-8").splitlines()
-    entries = [line.strip().casefold() for line in [*lines, *more] if plain(line) and not line.startswith("#")]
-    return phrases(*(re.escape(entry).replace(r"\*", r"\w*") for entry in entries))
+def _lists(words: Words) -> dict[RudeKind, re.Pattern[str]]:
+    return {kind: _pattern((*read_list(word_list(RESOURCES, kind)), *getattr(words, kind))) for kind in _LISTED}
+
+
+@cache
+def _pattern(entries: tuple[str, ...]) -> re.Pattern[str]:
+    """The longest entries come first, so that they win."""
+    spelled = (
+        " ".join(r"\w*".join(re.escape(plain(part)) for part in word.split("*")) for word in entry.split())
+        for entry in entries
+    )
+    return phrases(*sorted(spelled, key=len, reverse=True), "(?!)")

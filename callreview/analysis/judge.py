@@ -1,14 +1,18 @@
 """From what the models observed to the review. Cheap and free of models, so it reruns on any change."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from callreview.analysis.conduct import find_conduct, suspicion
 from callreview.analysis.greeting import find_greeting
-from callreview.analysis.roles import assign_roles
+from callreview.analysis.lessons import Lessons, apply_lessons
+from callreview.analysis.roles import Cast
 from callreview.analysis.timing import Timing
-from callreview.core.analysis import Analysis, Finding, Greeting
+from callreview.analysis.usable import no_conversation, too_noisy
+from callreview.analysis.verdicts import doubt, reviewed_conduct, reviewed_greeting, with_verdict
+from callreview.core.analysis import Analysis, Finding, Greeting, Verdict
 from callreview.core.conversation import MASK, AgentChoice, Conversation, Role, Sentiment, Turn
-from callreview.settings import Settings, Usable
+from callreview.settings import Settings
 
 RULES_VERSION = 1  # raised whenever the same conversation would be judged otherwise
 
@@ -16,58 +20,55 @@ _POLAR_WEIGHT = 3  # most of a call is neutral, and would drown the rest
 _POLAR_FROM = 0.35
 
 
-def judge(conversation: Conversation, settings: Settings, agent: AgentChoice | None = None) -> Analysis:
-    roles = assign_roles(conversation, agent)
-    conduct = find_conduct(conversation, roles, settings.conduct)
-    suspected = suspicion(conversation, roles, conduct)
-    timing = Timing(conversation, roles, settings.timing)
+def judge(
+    observed: Conversation,
+    settings: Settings,
+    agent: AgentChoice | None = None,
+    verdicts: Sequence[Verdict] = (),
+    lessons: Lessons | None = None,
+) -> Analysis:
+    conversation = apply_lessons(observed, lessons or {})
+    if not settings.conduct.score_voice:
+        conversation = replace(
+            conversation, speakers=tuple(replace(each, phrases=()) for each in conversation.speakers)
+        )
+    cast = Cast(conversation, agent)
+    roles = cast.roles
+    conduct = reviewed_conduct(find_conduct(conversation, cast, settings), verdicts)
+    suspected = suspicion(conduct, partial=not conversation.english)
+    timing = Timing(conversation, cast, settings.timing)
     findings = [*timing.findings(), *_card_data(conversation, roles)]
 
     # An agent who swears and hangs up has not made the call unusable. In noise, nothing heard is to be trusted.
-    unusable = _too_noisy(conversation, settings.usable) or (
-        None if suspected.suspicious else _no_conversation(conversation, settings.usable)
+    unusable = too_noisy(conversation, cast, settings.usable) or (
+        None if suspected.suspicious else no_conversation(conversation, cast, settings.usable)
     )
     if unusable:
         return Analysis(conversation, "unusable", unusable, roles, _in_order(findings))
 
     by_role = {role: [turn for turn in conversation.turns if roles[turn.speaker] == role] for role in set(roles)}
-    agent_turns = by_role.get("agent", [])
-    greeting = find_greeting(agent_turns, settings.greeting) if conversation.english else Greeting()
-    if greeting.found is False:
-        first = agent_turns[0]
-        late = (
-            f"no introduction in the agent's first {f'{settings.greeting.within:g} s' if first.words else 'messages'}"
+    greeting, greeting_score = find_greeting(conversation, roles, timing.holds, settings)
+    greeting = reviewed_greeting(greeting, verdicts)
+    if greeting.found is False and by_role.get("agent"):
+        first = by_role["agent"][0]
+        limit = f"{settings.greeting.within:g} s" if first.words else "messages"
+        findings.append(
+            Finding("no_greeting", "agent", first.start, first.end, f"no introduction in the agent's first {limit}")
         )
-        findings.append(Finding("no_greeting", "agent", first.start, first.end, late))
+    findings = [with_verdict(finding, verdicts) for finding in findings]
+    if any(finding.kind == "no_greeting" and finding.verdict == "dismissed" for finding in findings):
+        greeting = Greeting(True)
     return Analysis(
         conversation,
         "ok",
         roles=roles,
-        findings=_in_order([*findings, *(finding for finding, _ in conduct)]),
+        findings=_in_order([*findings, *(each.finding for each in conduct if each.flagged)]),
         metrics=timing.metrics(),
         greeting=greeting,
         suspicion=suspected,
         sentiment={role: overall for role, turns in by_role.items() if (overall := _overall_sentiment(turns))},
+        doubt=doubt(conduct, greeting_score, verdicts),
     )
-
-
-def _no_conversation(conversation: Conversation, settings: Usable) -> str | None:
-    if conversation.layout == "chat":
-        return None if conversation.turns else "the chat has no text"
-    if not conversation.duration:
-        return "the file holds no audio"
-    if not conversation.turns:
-        return "no speech"
-    if conversation.duration < settings.shortest_call:
-        return "too short to be a conversation"
-    if len({turn.speaker for turn in conversation.turns}) < 2:
-        return "only one side speaks"
-    return None
-
-
-def _too_noisy(conversation: Conversation, settings: Usable) -> str | None:
-    margins = (speaker.above_noise for speaker in conversation.speakers if speaker.above_noise is not None)
-    return "too noisy to trust" if any(margin < settings.above_noise for margin in margins) else None
 
 
 def _card_data(conversation: Conversation, roles: Sequence[Role]) -> Iterator[Finding]:

@@ -1,6 +1,6 @@
-"""The one encoder pass: every channel's words, and what the voice models keep of the early layers."""
+"""The one encoder pass: every channel's words, and what the voice models keep of its layers."""
 
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
 
@@ -9,11 +9,11 @@ import numpy as np
 from callreview.analysis.chunks import Chunk
 from callreview.audio.recording import Floats, Recording
 from callreview.core.conversation import Word
-from callreview.engines.encoder import ENCODER_FRAME_RATE
+from callreview.engines.encoder import ENCODER_FRAME_RATE, Encoding
 from callreview.engines.mel import MelFrames
 from callreview.engines.recogniser import Recogniser
 
-Condenser = Callable[[Floats], Floats]
+Condenser = Callable[[Encoding], Floats]
 
 _CHUNKS_TO_FIT = 12
 
@@ -22,7 +22,7 @@ _CHUNKS_TO_FIT = 12
 class Heard:
     chunk: Chunk
     words: list[Word]  # unmasked, on the call's time
-    kept: list[Floats]  # one for each condenser, a row for each of the chunk's frames
+    kept: dict[str, Floats]  # by condenser, a row for each of the chunk's frames
 
 
 def listen(
@@ -30,7 +30,7 @@ def listen(
     chunks: Sequence[Chunk],
     mel: MelFrames,
     recogniser: Recogniser,
-    condensers: Sequence[Condenser],
+    condensers: Mapping[str, Condenser],
     pool: Executor,
 ) -> Generator[Heard, None, None]:
     """Each chunk as soon as it and those before it are done. Closing the iterator drops the rest."""
@@ -43,9 +43,11 @@ def listen(
     frames_of = dict(zip(channels, pool.map(fit, channels), strict=True))
 
     def hear(chunk: Chunk) -> Heard:
-        words, early = recogniser.recognise(frames_of[chunk.channel](chunk.samples(recording)))
+        words, encoding = recogniser.recognise(frames_of[chunk.channel](chunk.samples(recording)))
         placed = chunk.placed(words, recording.duration)
-        return Heard(chunk, placed, [condense(early).astype(np.float16) for condense in condensers])
+        return Heard(
+            chunk, placed, {name: condense(encoding).astype(np.float16) for name, condense in condensers.items()}
+        )
 
     yield from pool.map(hear, chunks)
 
@@ -55,11 +57,11 @@ def channel_words(heard: Sequence[Heard], channel: int) -> list[Word]:
     return sorted(words, key=lambda word: word.start)
 
 
-def voice_track(heard: Sequence[Heard], channel: int, condenser: int, recording: Recording) -> Floats:
+def voice_track(heard: Sequence[Heard], channel: int, recording: Recording, condenser: str) -> Floats:
     """What one condenser kept of a channel, on the call's own time, and zero where nobody speaks."""
     width = heard[0].kept[condenser].shape[1]
     track = np.zeros((int((recording.duration + 1) * ENCODER_FRAME_RATE), width), np.float16)
     for part in heard:
         if part.chunk.channel == channel:
             track[part.chunk.frames()] = part.kept[condenser]
-    return track  # type: ignore[return-value]
+    return track

@@ -3,56 +3,67 @@
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 
 from callreview.analysis.chats import Chat
 from callreview.analysis.chunks import plan_chunks
-from callreview.analysis.listening import Heard, channel_words, listen, voice_track
+from callreview.analysis.kept import pack
+from callreview.analysis.listening import Condenser, Heard, channel_words, listen, voice_track
 from callreview.analysis.masking import hold_back
 from callreview.analysis.phrases import phrase_windows, split_phrases
 from callreview.analysis.reading import read
 from callreview.analysis.regions import Activity, find_speech
-from callreview.analysis.sides import Side, above_noise, split_mix, whole_channel, without_background
+from callreview.analysis.sides import Side, above_noise, split_channel, without_background
 from callreview.analysis.sounds import find_sounds
 from callreview.analysis.turns import build_turns
 from callreview.audio.recording import Floats, Recording
-from callreview.core.conversation import Conversation, Phrase, Speaker, Turn
+from callreview.core.conversation import Conversation, Moment, Speaker, Turn
 from callreview.core.progress import Progress, quiet
-from callreview.core.spans import touching
+from callreview.core.spans import Span, merge, touching
+from callreview.engines.diarizer import OneSideDiarizer
 from callreview.engines.language import looks_english
 from callreview.engines.loaded import Engines
+from callreview.engines.odds import Scores
+from callreview.engines.spotter import opening_windows
 
 # Given more provisional turns, numbers held back. Their speaker is only the channel.
-Partial = Callable[[list[Turn]], None]
-
-_TONE, _SPEAKERS = 0, 1
+Provisional = Callable[[list[Turn]], None]
 
 
 def observe_recording(
-    recording: Recording, engines: Engines, progress: Progress = quiet, partial: Partial | None = None
+    recording: Recording, engines: Engines, progress: Progress = quiet, provisional: Provisional | None = None
 ) -> Conversation:
     mono = len(recording.channels) == 1
+    diarizer = engines.diarizer if mono else OneSideDiarizer(engines.voices)
+    condensers: dict[str, Condenser] = {"voices": diarizer.condense, "opening": engines.spotter.condense}
+    if engines.settings.conduct.score_voice:
+        condensers["tone"] = engines.tone.condense
+
     progress("Finding speech", 0.0)
     activities = find_speech(recording, engines.detector, engines.pool)
-    heard = _transcribe(recording, activities, engines, progress, partial)
+    heard = _transcribe(recording, activities, condensers, engines, progress, provisional)
 
     progress("Scoring", 0.95)
-    said = [without_background(channel_words(heard, channel), activity) for channel, activity in enumerate(activities)]
-    if mono:
-        voice = voice_track(heard, 0, _SPEAKERS, recording) if said[0] else None
-        floors = [] if voice is None else engines.diarizer.diarize(recording, voice, said[0])
-        sides = split_mix(said[0], activities[0], floors)
-    else:
-        sides = [whole_channel(channel, said[channel], activities[channel]) for channel in (0, 1)]
-    speakers = tuple(_speaker(side, recording, activities[side.channel], heard, engines) for side in sides)
+    sides: list[Side] = []
+    speakers: list[Speaker] = []
+    doubtful: list[Span] = []
+    for channel, activity in enumerate(activities):
+        track = partial(voice_track, heard, channel, recording)
+        words = without_background(channel_words(heard, channel), activity)
+        found = diarizer.diarize(recording, track("voices"), words) if words else None
+        doubtful += found.doubtful if found else []
+        for side in split_channel(channel, words, activity, found.floors if found else []):
+            sides.append(side)
+            speakers.append(_speaker(side, recording, activity, track, engines))
     conversation = Conversation(
         layout="mono" if mono else "stereo",
         duration=recording.duration,
-        speakers=speakers,
+        speakers=tuple(speakers),
+        doubtful=tuple(merge(doubtful)),
         sounds=find_sounds(recording, activities, [span for side in sides for span in side.speech]),
-        overlap_known=not mono or engines.diarizer.hears_overlap,
     )
     progress("Scoring", 0.97)
-    return read(conversation, _with_tone(build_turns([side.words for side in sides]), speakers), engines)
+    return read(conversation, build_turns([side.words for side in sides]), engines)
 
 
 def observe_chat(chat: Chat, engines: Engines) -> Conversation:
@@ -60,39 +71,42 @@ def observe_chat(chat: Chat, engines: Engines) -> Conversation:
 
 
 def _transcribe(
-    recording: Recording, activities: list[Activity], engines: Engines, progress: Progress, partial: Partial | None
+    recording: Recording,
+    activities: list[Activity],
+    condensers: dict[str, Condenser],
+    engines: Engines,
+    progress: Progress,
+    provisional: Provisional | None,
 ) -> list[Heard]:
     chunks = plan_chunks(activities)
-    condensers = [engines.tone.condense, *([engines.diarizer.condense] if len(activities) == 1 else [])]
     heard = []
-    parts = listen(recording, chunks, engines.mel, engines.recogniser, condensers, engines.pool)
-    with closing(parts):
+    with closing(listen(recording, chunks, engines.mel, engines.recogniser, condensers, engines.pool)) as parts:
         for part in parts:
             heard.append(part)
             progress("Transcribing", 0.05 + 0.9 * len(heard) / len(chunks))
-            if partial:
+            if provisional:
                 words = hold_back(part.words, looks_english(" ".join(word.text for word in part.words)))
-                partial([replace(turn, speaker=part.chunk.channel) for turn in build_turns([words])])
+                provisional([replace(turn, speaker=part.chunk.channel) for turn in build_turns([words])])
     return heard
 
 
-def _speaker(side: Side, recording: Recording, activity: Activity, heard: Sequence[Heard], engines: Engines) -> Speaker:
-    speaker = Speaker(speech=tuple(side.speech), above_noise=above_noise(side, activity))
-    if not (spans := split_phrases(side.speech)):
+def _speaker(
+    side: Side, recording: Recording, activity: Activity, track: Callable[[str], Floats], engines: Engines
+) -> Speaker:
+    speaker = Speaker(tuple(side.speech), side.channel, above_noise=above_noise(side, activity))
+    if not side.words:
         return speaker
-    voice = voice_track(heard, side.channel, _TONE, recording)
-    windows: list[Floats] = [phrase_windows(recording, side.channel, activity.gain, voice, span) for span in spans]
-    tones = engines.tone.raised(windows).round(4).tolist()
-    return replace(speaker, phrases=tuple(Phrase(span, tone) for span, tone in zip(spans, tones, strict=True)))
+    opening = opening_windows(side.words[0].start, engines.settings.greeting.within)
+    if opening := [window for window in opening if touching(side.speech, window)]:
+        own = side.only_own(track("opening"))
+        speaker = replace(speaker, opening=_moments(opening, engines.spotter.spot(own, opening)))
+    if engines.settings.conduct.score_voice and (spans := split_phrases(side.speech)):
+        voice = track("tone")
+        windows = [phrase_windows(recording, side.channel, activity.gain, voice, span) for span in spans]
+        speaker = replace(speaker, phrases=_moments(spans, engines.tone.raised(windows)))
+    return speaker
 
 
-def _with_tone(turns: list[Turn], speakers: Sequence[Speaker]) -> list[Turn]:
-    tones = [{phrase.span: phrase.tone for phrase in speaker.phrases} for speaker in speakers]
-    spans = [list(by_span) for by_span in tones]
-
-    def tone(turn: Turn) -> float:
-        """0 for a turn too short to hold a phrase: nothing raised was heard in it."""
-        assert turn.span
-        return max((tones[turn.speaker][span] for span in touching(spans[turn.speaker], turn.span)), default=0.0)
-
-    return [replace(turn, tone=tone(turn)) for turn in turns]
+def _moments(spans: Sequence[Span], scores: Scores) -> tuple[Moment, ...]:
+    rows = zip(spans, scores.probabilities.tolist(), scores.features, strict=True)
+    return tuple(Moment(span, score, pack(features)) for span, score, features in rows)

@@ -1,36 +1,69 @@
 """What the text models make of the turns. Masking comes first: nothing later sees card data."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from callreview.analysis.kept import pack
 from callreview.analysis.masking import mask_turns
-from callreview.core.conversation import Conversation, Turn
+from callreview.analysis.sentences import sentences_in_context
+from callreview.audio.recording import Floats
+from callreview.core.conversation import MASK, Conversation, Moment, Remark, Speaker, Turn
+from callreview.core.spans import Span, merge, touching
 from callreview.engines.language import identify_language
 from callreview.engines.loaded import Engines
+from callreview.engines.odds import length_penalty, log_odds, probability
+from callreview.engines.text import embed_rows
 
-_TURNS_FOR_ROLE = 12
 _MOST_FROM_A_TURN = 4.0
+# The first turns tell most: later an agent may grow rude, or a customer may ask the questions.
+_TURN_WEIGHTS = np.array([1.5, 1.2, 1.0, 0.8, 0.6, 0.5, 0.5, 0.5, 0.5, 0.5])
 
 
 def read(conversation: Conversation, unmasked: Sequence[Turn], engines: Engines) -> Conversation:
     """The conversation with its turns. This is the only way that text gets into one."""
     language = identify_language(" ".join(turn.text for turn in unmasked))
     turns = mask_turns(unmasked, english=language == "en")
-    conversation = replace(conversation, language=language, turns=tuple(turns), versions=engines.versions)
+    masked = merge(word.span for turn in turns for word in turn.words if word.text == MASK)
+    speakers = tuple(_without_features(speaker, masked) for speaker in conversation.speakers)
+    conversation = replace(
+        conversation, language=language, turns=tuple(turns), speakers=speakers, versions=engines.versions
+    )
     if not conversation.english:
         return conversation
-    vectors = engines.text.embed([turn.text for turn in turns])
-    sentiments = engines.sentiment.classify(vectors)
-    by_customer, by_agent = engines.roles.probabilities(vectors).T
-    evidence = np.clip(np.log((by_agent + 1e-6) / (by_customer + 1e-6)), -_MOST_FROM_A_TURN, _MOST_FROM_A_TURN)
-    owners = np.array([turn.speaker for turn in turns])
+
+    sentences = sentences_in_context(turns)
+    context = embed_rows([sentence.texts[1:] for sentence in sentences], engines.text)
+    turn_vectors = np.hsplit(context, 2)[0][[sentence.first == 0 for sentence in sentences]]
+    rudeness = engines.conduct.judge([sentence.texts[0] for sentence in sentences], context)
+    said_by = Counter(turns[sentence.turn].speaker for sentence in sentences)
+    scores = probability(rudeness.log_odds - [length_penalty(said_by[turns[each.turn].speaker]) for each in sentences])
+    rows = zip(sentences, scores.tolist(), rudeness.kinds, rudeness.mention.tolist(), rudeness.features, strict=True)
+    sentiments = engines.sentiment.classify(turn_vectors)
     return replace(
         conversation,
         turns=tuple(replace(turn, sentiment=sentiment) for turn, sentiment in zip(turns, sentiments, strict=True)),
-        speakers=tuple(
-            replace(speaker, agent_evidence=round(float(evidence[owners == index][:_TURNS_FOR_ROLE].sum()), 2))
-            for index, speaker in enumerate(conversation.speakers)
+        remarks=tuple(
+            Remark(*sentence[:3], score, kind, mention, pack(row)) for sentence, score, kind, mention, row in rows
         ),
+        speakers=_with_agent_evidence(speakers, turns, engines.roles.probabilities(turn_vectors)[:, 1]),
     )
+
+
+def _with_agent_evidence(speakers: Sequence[Speaker], turns: Sequence[Turn], by_agent: Floats) -> tuple[Speaker, ...]:
+    evidence = np.clip(log_odds(by_agent), -_MOST_FROM_A_TURN, _MOST_FROM_A_TURN)
+    owners = np.array([turn.speaker for turn in turns])
+    firsts = [evidence[owners == index][: len(_TURN_WEIGHTS)] for index in range(len(speakers))]
+    return tuple(
+        replace(speaker, agent_evidence=round(float(own @ _TURN_WEIGHTS[: len(own)]), 2))
+        for speaker, own in zip(speakers, firsts, strict=True)
+    )
+
+
+def _without_features(speaker: Speaker, masked: Sequence[Span]) -> Speaker:
+    def cleared(moments: Sequence[Moment]) -> tuple[Moment, ...]:
+        return tuple(replace(moment, features=b"") if touching(masked, moment.span) else moment for moment in moments)
+
+    return replace(speaker, phrases=cleared(speaker.phrases), opening=cleared(speaker.opening))

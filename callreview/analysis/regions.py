@@ -5,9 +5,9 @@ from concurrent.futures import Executor
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from callreview.audio.channels import echo_frames, frame_levels
+from callreview.audio.frames import runs
 from callreview.audio.recording import Floats, Recording
 from callreview.core.spans import Span, merge
 from callreview.engines.speech import SPEECH_FRAME_RATE, SpeechDetector
@@ -47,12 +47,6 @@ def level_gain(levels: Floats) -> float:
         return 1.0
     peak = float(np.sort(levels)[-min(len(levels), max(10, len(levels) // 100))])
     return 10 ** (min(_MOST_GAIN_DB, _USUAL_PEAK_DB - peak) / 20)
-
-
-def runs(flags: NDArray[np.bool_], rate: float) -> list[Span]:
-    """The stretches in which a flag, given `rate` times a second, is set."""
-    edges = np.flatnonzero(np.diff(flags, prepend=False, append=False)) / rate
-    return [Span(start, end) for start, end in edges.reshape(-1, 2).tolist()]
 
 
 def _regions(probabilities: Floats) -> list[Span]:

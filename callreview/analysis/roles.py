@@ -2,56 +2,105 @@
 
 from callreview.core.conversation import AgentChoice, Conversation, Role
 from callreview.core.text import Tokens, phrases
+from callreview.engines.recorded import is_recording
 
 _AGENT_OPENS = phrases(
-    r"(?:thanks?|thank you)(?: \S+){0,2} for (?:calling|contacting|holding|choosing)",
-    r"welcome to|you(?:'ve| have) reached",
-    r"calling (?:from|on behalf of)|(?:may|can|could) i (?:speak|talk) (?:to|with) (?:mr|mrs|ms|miss|mister)",
-    r"call (?:may be|is being|is|will be) (?:recorded|monitored)|am i (?:speaking|talking) (?:to|with)",
+    r"(?:thanks?|thank you)(?: \S+){0,2} for (?:calling|contacting|holding|choosing|waiting)",
+    r"welcome to|you(?:'ve| have) reached|you(?:'re| are) through to|calling (?:from|on behalf of)",
+    r"(?:may|can|could) i (?:speak|talk) (?:to|with) (?:mr|mrs|ms|miss|mister)|am i (?:speaking|talking) (?:to|with)",
+    r"call (?:may be|is being|is|will be) (?:recorded|monitored)",
 )
 _OPENING_TURNS = 2
 # Log-odds, added to the evidence from the words.
-_FOR_OPENING, _FOR_SPEAKING_FIRST = 5.0, 1.0
+_FOR_OPENING, _FOR_SPEAKING_FIRST = 6.0, 1.0
+_THIRD_PARTY = -3.0  # on the agents' channel, a voice this unlike an agent is someone else
+_CLEAR_LEAD = 2.0
 
 
-def assign_roles(conversation: Conversation, choice: AgentChoice | None = None) -> tuple[Role, ...]:
-    stated = [speaker.stated_role for speaker in conversation.speakers]
-    if not conversation.turns:
-        return tuple("other" for _ in stated)
-    chosen = chosen_speaker(conversation, choice)
-    if chosen is not None:
-        return tuple(
-            "agent" if index == chosen else "other" if role == "other" else "customer"
-            for index, role in enumerate(stated)
-        )
-    unknown = [index for index, role in enumerate(stated) if role is None]
-    agent = None
-    if "agent" not in stated and unknown:
-        agent = max(unknown, key=lambda index: _evidence(conversation, index))
-        if len(stated) == 1 and _evidence(conversation, agent) < 0:
-            agent = None
-    return tuple(role or ("agent" if index == agent else "customer") for index, role in enumerate(stated))
+class Cast:
+    """Each speaker's role, and whether the two sides might be the other way round."""
 
+    def __init__(self, conversation: Conversation, choice: AgentChoice | None = None) -> None:
+        self._conversation = conversation
+        self._said: dict[int, list[str]] = {}
+        for turn in conversation.turns:
+            self._said.setdefault(turn.speaker, []).append(turn.text)
+        spoken = conversation.layout != "chat"
+        self.recorded = {index for index, texts in self._said.items() if spoken and is_recording(texts)}
+        stated = {index: speaker.stated_role for index, speaker in enumerate(conversation.speakers)}
+        self._people = [index for index in self._said if index not in self.recorded and stated[index] != "other"]
+        self._evidence = {index: self._weigh(index) for index in self._people}
 
-def chosen_speaker(conversation: Conversation, choice: AgentChoice | None) -> int | None:
-    """None where the choice does not apply: a mix or a chat has no left or right."""
-    if choice is None or not conversation.turns:
-        return None
-    if choice in ("left", "right"):
-        return int(choice == "right") if conversation.layout == "stereo" else None
-    order = list(dict.fromkeys([*(turn.speaker for turn in conversation.turns), *range(len(conversation.speakers))]))
-    return order[0] if choice == "first" else order[1] if len(order) > 1 else None
+        chosen = self._chosen(choice)
+        self.choice_applies = chosen is not None
+        agents = self._decided() if chosen is None else chosen
+        self.roles = tuple(self._role(index, agents) for index in stated)
+        rivals = [self._evidence[index] for index in self._people if self.roles[index] == "customer"]
+        lead = max((self._evidence[index] for index in agents), default=0.0) - max(rivals, default=float("-inf"))
+        told = self.choice_applies or any(stated.values())
+        self.in_doubt = not told and lead < _CLEAR_LEAD
 
+    def swapped(self) -> AgentChoice:
+        """The choice that swaps the roles."""
+        first = self._people[0] if self._people else 0
+        first_is_agent = self.roles[first] == "agent"
+        if self._conversation.layout == "stereo":
+            return "right" if (self._channel(first) == 0) == first_is_agent else "left"
+        return "second" if first_is_agent else "first"
 
-def other_choice(conversation: Conversation, roles: tuple[Role, ...]) -> AgentChoice:
-    """The choice that swaps these roles."""
-    if conversation.layout == "stereo":
-        return "right" if roles[0] == "agent" else "left"
-    return "second" if roles[conversation.turns[0].speaker] == "agent" else "first"
+    def _channel(self, speaker: int) -> int:
+        return self._conversation.speakers[speaker].channel
 
+    def _weigh(self, speaker: int) -> float:
+        opens_as_agent = Tokens(" ".join(self._said[speaker][:_OPENING_TURNS]).split()).has(_AGENT_OPENS)
+        from_opening = _FOR_OPENING * opens_as_agent + _FOR_SPEAKING_FIRST * (speaker == self._people[0])
+        return self._conversation.speakers[speaker].agent_evidence + from_opening
 
-def _evidence(conversation: Conversation, speaker: int) -> float:
-    opening = [turn.text for turn in conversation.turns if turn.speaker == speaker][:_OPENING_TURNS]
-    opens_as_agent = Tokens(" ".join(opening).split()).has(_AGENT_OPENS)
-    first = conversation.turns[0].speaker == speaker
-    return conversation.speakers[speaker].agent_evidence + _FOR_OPENING * opens_as_agent + _FOR_SPEAKING_FIRST * first
+    def _chosen(self, choice: AgentChoice | None) -> set[int] | None:
+        """None where the choice does not apply: a mix or a chat has no left or right."""
+        if choice is None or not self._people:
+            return None
+        if self._conversation.layout == "stereo":
+            first = self._channel(self._people[0])
+            channel = {"left": 0, "right": 1, "first": first, "second": 1 - first}[choice]
+            return {index for index in self._people if self._channel(index) == channel}
+        if choice in ("left", "right"):
+            return None
+        return self._with_later_agents(self._people[choice == "second" :][:1])
+
+    def _decided(self) -> set[int]:
+        speakers = self._conversation.speakers
+        stated = {index for index in self._people if speakers[index].stated_role == "agent"}
+        unknown = [index for index in self._people if speakers[index].stated_role is None]
+        if stated or not unknown:
+            return stated
+        best = max(unknown, key=self._evidence.__getitem__)
+        if len(self._people) == 1 and self._evidence[best] < 0:
+            return set()
+        if self._conversation.layout != "stereo":
+            return self._with_later_agents([best])
+        alongside = (index for index in self._people if self._channel(index) == self._channel(best))
+        return {best, *(index for index in alongside if self._evidence[index] > _THIRD_PARTY)}
+
+    def _with_later_agents(self, agents: list[int]) -> set[int]:
+        """In a mix, whoever sounds least like an agent is the customer, and any others may be agents too."""
+        stated = self._conversation.speakers
+        others = sorted((index for index in self._people if index not in agents), key=self._evidence.__getitem__)
+        return {
+            *agents,
+            *(index for index in others[1:] if self._evidence[index] > _CLEAR_LEAD and not stated[index].stated_role),
+        }
+
+    def _role(self, speaker: int, agents: set[int]) -> Role:
+        if speaker in agents:
+            return "agent"
+        stereo = self._conversation.layout == "stereo"
+        on_agents_side = stereo and any(self._channel(agent) == self._channel(speaker) for agent in agents)
+        if speaker not in self._said and stereo and self._people:  # a silent channel
+            return "customer" if agents else "agent"
+        if speaker not in self._people or on_agents_side:
+            return "other"
+        # In a mix, a third voice is a third party; on the customer's own line it is still the customer's side.
+        rest = [index for index in self._people if index not in agents]
+        mix = self._conversation.layout == "mono"
+        return "other" if mix and speaker != max(rest, key=lambda index: len(self._said[index])) else "customer"

@@ -6,10 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from callreview.analysis.regions import Activity
+from callreview.audio.frames import flags
+from callreview.audio.recording import Floats
 from callreview.core.conversation import Word
 from callreview.core.spans import Span, clip, intersect, merge, total, touching
+from callreview.engines.encoder import ENCODER_FRAME_RATE
 
 _REACH = 0.4  # speech further than this from any word is a cough or a neighbour
+_ROARING_DB = -32.0
 _BACKGROUND = ((8.0, 0.7), (15.0, 0.85))  # so many dB below the channel's speech, words must be this sure
 
 
@@ -18,6 +22,11 @@ class Side:
     channel: int
     words: list[Word]
     speech: list[Span]
+
+    def only_own(self, track: Floats) -> Floats:
+        """A voice track without the other speakers' frames."""
+        own = flags((span.padded(_REACH / 2) for span in self.speech), len(track), ENCODER_FRAME_RATE)
+        return track * own[:, None]
 
 
 def without_background(words: list[Word], activity: Activity) -> list[Word]:
@@ -43,31 +52,33 @@ def without_background(words: list[Word], activity: Activity) -> list[Word]:
     return [word for word in words if word not in invented]
 
 
-def whole_channel(channel: int, words: list[Word], activity: Activity) -> Side:
-    return Side(channel, words, _spoken(activity.regions, words))
-
-
-def split_mix(words: list[Word], activity: Activity, floors: Sequence[Sequence[Span]]) -> list[Side]:
-    """Two sides, by the diarizer's spans for each speaker. Whoever speaks first comes first."""
-    held = [merge(floor) for floor in [*floors, [], []][:2]]
-    owned: list[list[Word]] = [[], []]
+def split_channel(channel: int, words: list[Word], activity: Activity, floors: Sequence[Sequence[Span]]) -> list[Side]:
+    """A side for each voice that has words, in the order in which they first speak. A silent channel has one."""
+    held = [merge(floor) for floor in floors] or [list(activity.regions)]
+    owned: list[list[Word]] = [[] for _ in held]
     speaker = 0
     for word in words:
-        for reach in (0.0, 1.0):
-            shares = [total(clip(floor, word.span.padded(reach))) for floor in held]
-            if abs(shares[0] - shares[1]) > 1e-6:
-                speaker = int(shares[1] > shares[0])
+        # Where two hold the floor, the one who holds more of the time around the word has it.
+        for reach in (0.0, 1.0, 4.0) if len(held) > 1 else ():
+            shares = [round(total(clip(floor, word.span.padded(reach))), 6) for floor in held]
+            if shares.count(max(shares)) == 1:
+                speaker = shares.index(max(shares))
                 break
         owned[speaker].append(word)
     spoken = _spoken(activity.regions, words)
-    sides = [Side(0, own, intersect(spoken, floor) if own else []) for own, floor in zip(owned, held, strict=True)]
-    return sorted(sides, key=lambda side: side.words[0].start if side.words else float("inf"))
+    sides = [Side(channel, own, intersect(spoken, floor)) for own, floor in zip(owned, held, strict=True) if own]
+    return sorted(sides, key=lambda side: side.words[0].start) or [Side(channel, [], [])]
 
 
 def above_noise(side: Side, activity: Activity) -> float | None:
-    """By how many dB the side's speech stands out from its channel's quietest moments."""
+    """By how many dB the side's speech stands out from its channel's quietest moments.
+
+    A channel without words that is as loud as speech all the time may hide some, and gives 0.
+    """
     levels = activity.levels_in(side.speech)
-    return round(float(np.percentile(levels, 75) - np.percentile(activity.levels, 10)), 1) if len(levels) else None
+    if len(levels):
+        return round(float(np.percentile(levels, 75) - np.percentile(activity.levels, 10)), 1)
+    return 0.0 if len(activity.levels) and np.percentile(activity.levels, 10) > _ROARING_DB else None
 
 
 def _distance(span: Span, time: float) -> float:

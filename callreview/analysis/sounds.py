@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from callreview.analysis.regions import Activity, runs
+from callreview.analysis.regions import Activity
+from callreview.audio.frames import runs
 from callreview.audio.recording import PHONE_RATE, Recording
 from callreview.audio.tones import TONE_RATE, Tones, find_tones
 from callreview.core.conversation import Sound

@@ -1,13 +1,15 @@
 """Interruptions, silences, holds and the talk metrics."""
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import pairwise
 
+from callreview.analysis.roles import Cast
 from callreview.core.analysis import Finding, Metrics
 from callreview.core.conversation import MASK, Conversation, Role
 from callreview.core.spans import Seconds, Span, clip, gaps, intersect, merge, total, touching
 from callreview.core.text import Tokens, phrases
+from callreview.engines.recorded import QUEUE
 from callreview.settings import Timing as TimingSettings
 
 _ANNOUNCES_WAIT = phrases(
@@ -16,16 +18,19 @@ _ANNOUNCES_WAIT = phrases(
     r"let me (?:just |quickly )?(?:check|look|see|find|pull|have a look|take a look)|i'll (?:just )?(?:check|look)",
 )
 _ANNOUNCED_WITHIN = 10.0
+_ONE_HOLD = 3.0
 
 
 class Timing:
     """One conversation's speech by role. Without times, nothing is found and nothing measured."""
 
-    def __init__(self, conversation: Conversation, roles: Sequence[Role], settings: TimingSettings) -> None:
-        self._conversation, self._roles, self._settings = conversation, roles, settings
+    def __init__(self, conversation: Conversation, cast: Cast, settings: TimingSettings) -> None:
+        self._conversation, self._roles, self._settings = conversation, cast.roles, settings
+        self._recorded = cast.recorded
         self._heard = {role: self._speech(role) for role in ("agent", "customer")}
         self._talking = {role: self._bridged(role) for role in self._heard}
-        self._both = intersect(self._talking["agent"], self._talking["customer"]) if conversation.overlap_known else []
+        self._both = intersect(self._talking["agent"], self._talking["customer"])
+        self.holds = self._find_holds()
         self._silences = self._find_silences()
 
     def findings(self) -> Iterator[Finding]:
@@ -35,10 +40,9 @@ class Timing:
             announced = touching(wait_announced, Span(silence.start - _ANNOUNCED_WITHIN, silence.middle))
             dead_air = silence.length >= self._settings.dead_air and not announced
             yield Finding("silence", None, *silence, f"{silence.length:.1f} s" + (", dead air" if dead_air else ""))
-        for sound in self._conversation.sounds:
-            if sound.kind == "music":
-                long = ", long" if sound.span.length >= self._settings.long_hold else ""
-                yield Finding("hold", None, *sound.span, f"{sound.span.length:.1f} s{long}")
+        for hold in self.holds:
+            long = ", long" if hold.length >= self._settings.long_hold else ""
+            yield Finding("hold", None, *hold, f"{hold.length:.1f} s{long}")
 
     def metrics(self) -> Metrics:
         agent, customer = total(self._talking["agent"]), total(self._talking["customer"])
@@ -46,7 +50,7 @@ class Timing:
             return Metrics()
         return Metrics(
             talk_ratio=agent / (agent + customer),
-            over_talk=total(self._both) if self._conversation.overlap_known else None,
+            over_talk=total(self._both),
             silence=total(self._silences),
             agent_longest_monologue=self._longest_monologue("agent", "customer"),
             customer_longest_monologue=self._longest_monologue("customer", "agent"),
@@ -69,11 +73,18 @@ class Timing:
                 role: Role = "agent" if began["agent"] > began["customer"] else "customer"
                 yield Finding("interruption", role, *overlap, f"{overlap.length:.1f} s")
 
+    def _find_holds(self) -> list[Span]:
+        """Music and queue messages."""
+        recorded = [turn for turn in self._conversation.turns if turn.speaker in self._recorded]
+        queued = {turn.speaker for turn in recorded if Tokens(turn.text.split()).has(QUEUE)}
+        music = [sound.span for sound in self._conversation.sounds if sound.kind == "music"]
+        return merge([*music, *(turn.span for turn in recorded if turn.speaker in queued and turn.span)], _ONE_HOLD)
+
     def _find_silences(self) -> list[Span]:
         speech = merge(span for speaker in self._conversation.speakers for span in speaker.speech)
         if not speech:
             return []
-        filled = [*speech, *(sound.span for sound in self._conversation.sounds)]
+        filled = [*speech, *self.holds, *(sound.span for sound in self._conversation.sounds)]
         return [
             gap for gap in gaps(filled, Span(speech[0].start, speech[-1].end)) if gap.length >= self._settings.silence
         ]

@@ -3,7 +3,7 @@
 import sys
 from argparse import Namespace
 
-from callreview.analysis.roles import chosen_speaker
+from callreview.analysis.roles import Cast
 from callreview.cli.engines import ready_engines
 from callreview.cli.progress import ProgressLine
 from callreview.core.analysis import Result
@@ -36,6 +36,6 @@ def analyze(arguments: Namespace) -> int:
 
 def _warn_of_unused_choice(result: Result, agent: AgentChoice | None) -> None:
     conversation = result.analysis.conversation if result.analysis else None
-    if agent and conversation and conversation.turns and chosen_speaker(conversation, agent) is None:
+    if agent and conversation and conversation.turns and not Cast(conversation, agent).choice_applies:
         note = f"{result.path}: has no {agent} side, so the agent was decided from what is said"
         print(printable(note), file=sys.stderr)

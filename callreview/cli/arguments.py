@@ -39,15 +39,19 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
     )
 
     models = command("models", "fetch, list or move the large models")
-    models.add_argument("action", choices=("fetch", "list", "export", "import"))
-    models.add_argument("folder", nargs="?", type=Path, metavar="DIR", help="for export and import")
+    models.add_argument("action", choices=("fetch", "list", "export", "import", "rollback"))
+    models.add_argument(
+        "target", nargs="?", metavar="DIR|MODEL", help="a folder to export to or import from, or a model to roll back"
+    )
 
-    train = command("train", "train a model, which the library then uses")
+    train = command("train", "train a model, which the library then uses; without FILE, from reviewers' verdicts")
     evaluate = command("evaluate", "measure the model in use")
     for learning in (train, evaluate):
         learning.add_argument("model", choices=TRAINED, metavar="MODEL", help=", ".join(TRAINED))
-        learning.add_argument("paths", nargs="+", type=Path, metavar="FILE")
-        learning.add_argument("--variant", choices=("default",), default="default")
+        learning.add_argument("paths", nargs="*" if learning is train else "+", type=Path, metavar="FILE")
+        learning.add_argument(
+            "--variant", choices=("default", "classic"), default="default", help="classic: the baseline for tone"
+        )
     evaluate.add_argument("--json", action="store_true", help="one JSON object")
 
     if not words or words[0] not in {*commands.choices, "-h", "--help", "--version"}:
@@ -56,8 +60,16 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
             parser.error(f"{words[0]} is neither a command nor a file")
         words = ["window", *words]
     arguments = parser.parse_args(words)
-    if arguments.command == "models" and (arguments.folder is None) == (arguments.action in ("export", "import")):
-        models.error("export and import take a folder; fetch and list take none")
+    if arguments.command == "models":
+        if (arguments.target is None) != (arguments.action in ("fetch", "list")):
+            models.error("export and import take a folder and rollback a model; fetch and list take nothing")
+        if arguments.action == "rollback" and arguments.target not in TRAINED:
+            models.error(f"the models are {', '.join(TRAINED)}")
+    if arguments.command in ("train", "evaluate"):
+        if arguments.variant == "classic" and (arguments.model != "tone" or not arguments.paths):
+            parser.error("the classic variant is a tone model, and needs FILE")
+        if not arguments.paths and arguments.model not in ("tone", "conduct", "greeting"):
+            train.error("only tone, conduct and greeting learn from verdicts; the others need FILE")
     if arguments.library and arguments.command in ("analyze", "evaluate") and not arguments.library.is_dir():
         parser.error(f"there is no library at {arguments.library}")
     return arguments

@@ -2,6 +2,7 @@
 
 import json
 from argparse import Namespace
+from contextlib import closing
 from importlib import import_module
 
 from callreview.cli.engines import ready_engines
@@ -11,16 +12,19 @@ from callreview.training.task import Report, Task
 
 
 def train(arguments: Namespace) -> int:
+    if not arguments.paths:
+        return _from_verdicts(arguments)
+    name, module = ("tone-classic", "classic") if arguments.variant == "classic" else (arguments.model, arguments.model)
     with ProgressLine() as progress:
         task = _task(arguments, progress)
-        with task.engines.trained.new_version(arguments.model) as folder:
-            import_module(f"callreview.training.{arguments.model}").train(task, folder)
-    print(f"The library now uses {task.engines.trained.folder(arguments.model)}. Delete that folder to go back.")
+        with task.engines.trained.new_version(name) as folder:
+            import_module(f"callreview.training.{module}").train(task, folder)
+    print(f"The library now uses {task.engines.trained.folder(name)}.")
     return 0
 
 
 def evaluate(arguments: Namespace) -> int:
-    module = "tone_evaluation" if arguments.model == "tone" else arguments.model
+    module = f"{arguments.model}_evaluation" if arguments.model in ("tone", "conduct") else arguments.model
     with ProgressLine() as progress:
         report: Report = import_module(f"callreview.training.{module}").evaluate(_task(arguments, progress))
     if not report:
@@ -31,7 +35,18 @@ def evaluate(arguments: Namespace) -> int:
     for subject, figures in report.items():
         print(subject)
         for name, value in figures.items():
-            print(f"  {name.replace('_', ' '):<32}{f'{value:.3f}' if isinstance(value, float) else value}")
+            print(f"  {name.replace('_', ' '):<36}{f'{value:.3f}' if isinstance(value, float) else value}")
+    return 0
+
+
+def _from_verdicts(arguments: Namespace) -> int:
+    from callreview.library.library import Library
+    from callreview.training.verdicts import learn
+
+    with closing(Library(arguments.library)) as library, ProgressLine() as progress:
+        outcome = learn(library, arguments.model, progress)
+        library.refresh(progress)
+    print(f"{arguments.model}: {outcome.message}")
     return 0
 
 
@@ -39,4 +54,4 @@ def _task(arguments: Namespace, progress: ProgressLine) -> Task:
     for path in arguments.paths:
         if not path.exists():
             raise CallReviewError(f"{path} does not exist")
-    return Task(arguments.paths, ready_engines(arguments.library), progress)
+    return Task(arguments.paths, ready_engines(arguments.library), progress, arguments.variant)

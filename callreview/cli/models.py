@@ -1,12 +1,14 @@
 """`callreview models`"""
 
 from argparse import Namespace
+from pathlib import Path
 
 from callreview.cli.progress import ProgressLine
+from callreview.core.errors import CallReviewError
 from callreview.settings import models_folder
 from callreview.weights.catalog import MODELS
 from callreview.weights.store import ModelStore
-from callreview.weights.trained import TRAINED, TrainedModels
+from callreview.weights.trained import TRAINED, TrainedModels, lesson_name
 
 
 def models(arguments: Namespace) -> int:
@@ -18,16 +20,21 @@ def models(arguments: Namespace) -> int:
         ready_engines(arguments.library)
     elif arguments.action == "export":
         with ProgressLine() as progress:
-            store.copy_to(ModelStore(arguments.folder), progress)
-        print(f"Models are in {arguments.folder}. On the other machine, run `callreview models import` on that folder.")
+            store.copy_to(ModelStore(Path(arguments.target)), progress)
+        print(f"Models are in {arguments.target}. On the other machine, run `callreview models import` on that folder.")
         return 0
     elif arguments.action == "import":
         from callreview.audio.features import warm_up
 
         with ProgressLine() as progress:
-            ModelStore(arguments.folder).copy_to(store, progress)
+            ModelStore(Path(arguments.target)).copy_to(store, progress)
             progress("Preparing the audio features", 0)
             warm_up()
+    elif arguments.action == "rollback":
+        trained = TrainedModels(arguments.library)
+        # What was learnt from verdicts sits on top of a model, so it goes first.
+        if not (trained.roll_back(lesson_name(arguments.target)) or trained.roll_back(arguments.target)):
+            raise CallReviewError(f"the {arguments.target} model is the shipped one already")
     _list(store, TrainedModels(arguments.library))
     return 0
 
@@ -40,4 +47,6 @@ def _list(store: ModelStore, trained: TrainedModels) -> None:
     print("Trained:")
     for name in TRAINED:
         versions = trained.versions(name)
-        print(f"  {name:<14}{f'this library, version {versions[-1]}' if versions else 'as shipped'}")
+        lessons = trained.versions(lesson_name(name))
+        origin = f"this library's version {versions[-1]}" if versions else "as shipped"
+        print(f"  {name:<14}{origin}{f', with version {lessons[-1]} of what verdicts taught' if lessons else ''}")

@@ -1,13 +1,15 @@
 """The judged result: roles, findings, scores and their evidence."""
 
 from dataclasses import dataclass, field
+from operator import attrgetter
 from pathlib import Path
 from typing import Literal
 
-from callreview.core.conversation import Conversation, Role, Sentiment
-from callreview.core.spans import Seconds
+from callreview.core.conversation import Conversation, Role, Sentiment, Turn
+from callreview.core.spans import Seconds, Span, touching
 
 Status = Literal["ok", "unusable", "failed"]
+Outcome = Literal["confirmed", "dismissed", "missed"]
 FindingKind = Literal[
     "interruption",
     "silence",
@@ -20,6 +22,8 @@ FindingKind = Literal[
     "card_data",
     "rule",
 ]
+VerdictKind = FindingKind | Literal["greeting"]
+CONDUCT: tuple[FindingKind, ...] = ("raised_voice", "obscenity", "insult", "refusal")
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +33,23 @@ class Finding:
     start: Seconds | None
     end: Seconds | None
     detail: str
+    verdict: Outcome | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    """A reviewer's word on a flag, or on one that was missed. It is anchored to time, to survive a new analysis."""
+
+    kind: VerdictKind
+    role: Role | None
+    span: Span
+    outcome: Outcome
+
+    def is_about(self, finding: Finding) -> bool:
+        kind = "no_greeting" if self.kind == "greeting" else self.kind
+        if (kind, self.role) != (finding.kind, finding.role) or finding.start is None or finding.end is None:
+            return False
+        return kind == "no_greeting" or (self.span.start < finding.end and finding.start < self.span.end)
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,11 +96,24 @@ class Analysis:
     greeting: Greeting = field(default_factory=Greeting)
     suspicion: Suspicion | None = None
     sentiment: dict[Role, Sentiment] = field(default_factory=dict)
+    doubt: float = 0.0  # 0 to 1: how near its closest unreviewed call is to going the other way
 
     def speaker_name(self, speaker: int) -> str:
         """`agent 1`, `customer 1`, `agent 2`..."""
         role = self.roles[speaker]
         return f"{role} {self.roles[: speaker + 1].count(role)}"
+
+    def speaker_title(self, speaker: int) -> str:
+        """`Agent`, or `Agent 2` where there are several."""
+        role = self.roles[speaker]
+        return (self.speaker_name(speaker) if self.roles.count(role) > 1 else role).capitalize()
+
+    def tone(self, turn: Turn) -> float | None:
+        """Of the turn's most raised phrase: 0 if it is too short to hold one, None if voices were not scored."""
+        if not turn.words or not turn.span or not any(speaker.phrases for speaker in self.conversation.speakers):
+            return None
+        phrases = touching(self.conversation.speakers[turn.speaker].phrases, turn.span, key=attrgetter("span"))
+        return max((phrase.score for phrase in phrases), default=0.0)
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,6 +123,7 @@ class Result:
     path: Path
     identity: str | None = None
     analysis: Analysis | None = None
+    observed: Conversation | None = None  # before lessons and settings changed anything; this is what is stored
     error: str | None = None
 
     @property

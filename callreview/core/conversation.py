@@ -4,9 +4,11 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from callreview.core.spans import Seconds, Span
+from callreview.core.text import ends_sentence
 
 Role = Literal["agent", "customer", "other"]
 Polarity = Literal["negative", "neutral", "positive"]
+RudeKind = Literal["obscenity", "insult", "refusal"]
 Layout = Literal["stereo", "mono", "chat"]
 AgentChoice = Literal["left", "right", "first", "second"]
 
@@ -26,7 +28,7 @@ class Word:
 
     @property
     def ends_sentence(self) -> bool:
-        return self.text.endswith((".", "?", "!"))
+        return ends_sentence(self.text)
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +46,6 @@ class Turn:
     start: Seconds | None = None
     end: Seconds | None = None
     words: tuple[Word, ...] = ()  # one for each item of text.split()
-    tone: float | None = None  # of its most raised phrase
     sentiment: Sentiment | None = None
 
     @classmethod
@@ -61,18 +62,36 @@ class Turn:
 
 
 @dataclass(frozen=True, slots=True)
-class Phrase:
-    """A few seconds of one voice, and the probability that it was raised."""
+class Moment:
+    """A few seconds of one voice, and a model's probability for them."""
 
     span: Span
-    tone: float
+    score: float
+    features: bytes = b""  # what retraining needs of it; none where it touches card data
+
+
+@dataclass(frozen=True, slots=True)
+class Remark:
+    """A sentence, and how likely it is to be rude."""
+
+    turn: int
+    first: int  # items of the turn's text.split()
+    last: int
+    score: float
+    kind: RudeKind = "insult"  # the likeliest way in which it is
+    mention: float = 0.0  # the probability that a rude word in it is only quoted or a name
+    features: bytes = b""
 
 
 @dataclass(frozen=True, slots=True)
 class Speaker:
+    """One voice. A channel has several after a transfer or a recorded menu."""
+
     speech: tuple[Span, ...] = ()
-    phrases: tuple[Phrase, ...] = ()
-    agent_evidence: float = 0.0  # log-odds, from their words, that this is the agent
+    channel: int = 0
+    phrases: tuple[Moment, ...] = ()  # scored for a raised voice
+    opening: tuple[Moment, ...] = ()  # scored for an introduction
+    agent_evidence: float = 0.0  # log-odds, from their words, that this is an agent
     above_noise: float | None = None  # dB by which their speech stands out from the line
     stated_role: Role | None = None  # a chat says who is who
 
@@ -96,15 +115,16 @@ class Metadata:
 
 @dataclass(frozen=True, slots=True)
 class Conversation:
-    """Card data is already masked. In stereo, speaker 0 is the left channel; otherwise whoever spoke first."""
+    """Card data is already masked. Speakers are ordered by channel, then by when they first speak."""
 
     layout: Layout
     duration: Seconds | None
     speakers: tuple[Speaker, ...] = ()
     turns: tuple[Turn, ...] = ()
+    remarks: tuple[Remark, ...] = ()
+    doubtful: tuple[Span, ...] = ()  # in a mix, where it is not sure who speaks
     sounds: tuple[Sound, ...] = ()
     language: str | None = None
-    overlap_known: bool = False  # the built-in diarizer hears one voice at a time
     metadata: Metadata = Metadata()
     versions: dict[str, str] = field(default_factory=dict)  # step -> what made its result
 

@@ -1,11 +1,12 @@
 """Stretches of time and arithmetic on lists of them."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 Seconds = float
+Item = TypeVar("Item")
 
 
 class Span(NamedTuple):
@@ -39,10 +40,10 @@ def merge(spans: Iterable[Span], gap: Seconds = 0.0) -> list[Span]:
     return merged
 
 
-def touching(merged: Sequence[Span], window: Span) -> Sequence[Span]:
-    """Those of the sorted, disjoint spans that share time with the window."""
-    first = bisect_right(merged, window.start, key=lambda span: span.end)
-    return merged[first : bisect_left(merged, window.end, key=lambda span: span.start)]
+def touching(items: Sequence[Item], window: Span, key: Callable[[Any], Span] = lambda span: span) -> Sequence[Item]:
+    """Those of the sorted, disjoint spans, or things with such spans, that share time with the window."""
+    first = bisect_right(items, window.start, key=lambda item: key(item).end)
+    return items[first : bisect_left(items, window.end, key=lambda item: key(item).start)]
 
 
 def clip(merged: Sequence[Span], window: Span) -> list[Span]:

@@ -12,6 +12,10 @@ def plain(token: str) -> str:
     return _EDGES.sub("", token).replace("’", "'").casefold()
 
 
+def ends_sentence(token: str) -> bool:
+    return token.endswith((".", "?", "!")) and plain(token) not in ("mr", "mrs", "ms", "dr")
+
+
 def phrases(*alternatives: str) -> re.Pattern[str]:
     """A pattern for any of these regular expressions, as whole plain words."""
     return re.compile(rf"(?<![^\W_])(?:{'|'.join(alternatives)})(?![^\W_])")

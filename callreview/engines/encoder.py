@@ -5,11 +5,15 @@ from pathlib import Path
 from threading import Lock
 from typing import NamedTuple, Protocol
 
+import numpy as np
+
 from callreview.audio.recording import Floats
 from callreview.engines.runtime import open_int8_session
 from callreview.weights.catalog import BLOCKS_PER_STAGE, stage_name
 
 ENCODER_FRAME_RATE = 12.5
+
+_SUBSAMPLING, _TILE = 8, 384  # mel frames
 
 
 class Encoding(NamedTuple):
@@ -25,12 +29,21 @@ class EarlyLayers:
     """The encoder's first stage alone, which is all that training on voices needs."""
 
     def __init__(self, folder: Path) -> None:
+        self._subsampling = open_int8_session(folder / "subsampling.onnx")
         self._session = open_int8_session(folder / stage_name(0))
 
     def run(self, mel: Floats) -> tuple[Floats, Floats]:
         """The next stage's input, and the early layers."""
-        hidden, early = self._session.run(["hidden", "early"], {"frames": mel})
+        hidden, early = self._session.run(["hidden", "early"], {"frames": self._subsampled(mel)})
         return hidden, early
+
+    def _subsampled(self, mel: Floats) -> Floats:
+        """In tiles: for a whole chunk, the first convolution alone would fill 100 MB. Each looks one frame back."""
+        tiles = []
+        for start in range(0, len(mel), _TILE):
+            (frames,) = self._subsampling.run(None, {"mel": mel[max(0, start - _SUBSAMPLING) : start + _TILE]})
+            tiles.append(frames[bool(start) :])
+        return np.concatenate(tiles)
 
 
 class OnnxEncoder:

@@ -14,11 +14,15 @@ class Head:
     """One hidden layer. The vectors' standardisation is folded into it."""
 
     def __init__(self, folder: Path) -> None:
-        self._weights = {name: tensor.astype(np.float32) for name, tensor in load_file(folder / HEAD_FILE).items()}
+        self.weights = {name: tensor.astype(np.float32) for name, tensor in load_file(folder / HEAD_FILE).items()}
 
     def probabilities(self, vectors: Floats) -> Floats:
-        weights = self._weights
-        hidden = np.maximum(0, vectors @ weights["hidden.weight"].T + weights["hidden.bias"])
-        logits = hidden @ weights["out.weight"].T + weights["out.bias"]
+        return self.classify(self.hidden(vectors))
+
+    def hidden(self, vectors: Floats) -> Floats:
+        return np.maximum(0, vectors @ self.weights["hidden.weight"].T + self.weights["hidden.bias"])
+
+    def classify(self, hidden: Floats) -> Floats:
+        logits = (hidden @ self.weights["out.weight"].T + self.weights["out.bias"]).astype(np.float64)
         odds = np.exp(logits - logits.max(axis=1, keepdims=True))
         return odds / odds.sum(axis=1, keepdims=True)

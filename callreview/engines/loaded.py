@@ -2,23 +2,27 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TypeVar
 
 from callreview.audio.features import warm_up
 from callreview.core.errors import ModelError
 from callreview.core.progress import Progress
+from callreview.engines.conduct import ConductModel, SentenceConduct
 from callreview.engines.diarizer import BuiltinDiarizer, Diarizer
 from callreview.engines.encoder import OnnxEncoder, SpeechEncoder, TorchEncoder
 from callreview.engines.head import Head
 from callreview.engines.mel import MelFrames
+from callreview.engines.overlap import OverlapHead
 from callreview.engines.pyannote import PyannoteDiarizer
 from callreview.engines.recogniser import ParakeetRecogniser, Recogniser
 from callreview.engines.sentiment import SentimentModel, TurnSentiment
 from callreview.engines.speech import SileroDetector, SpeechDetector
+from callreview.engines.spotter import IntroductionSpotter, Spotter
 from callreview.engines.text import OnnxTextEncoder, TextEncoder
 from callreview.engines.tone import LstmAndTrees, ToneModel
+from callreview.engines.voices import VoiceGrouper
 from callreview.settings import Settings, models_folder
 from callreview.weights.catalog import SPEECH_MODEL, TEXT_MODEL
 from callreview.weights.store import ModelStore
@@ -29,7 +33,7 @@ Model = TypeVar("Model")
 
 class Engines:
     def __init__(self, settings: Settings, library: Path) -> None:
-        self.settings = settings
+        self.settings, self.library = settings, library
         self.store = ModelStore(models_folder())
         self.trained = TrainedModels(library)
         self.pool = ThreadPoolExecutor(settings.engines.thread_count, thread_name_prefix="engine")
@@ -42,7 +46,8 @@ class Engines:
 
     def load(self) -> None:
         """The models that every recording needs, ahead of the first one."""
-        _ = self.detector, self.mel, self.recogniser, self.tone, self.text, self.sentiment, self.roles, self.versions
+        _ = self.detector, self.mel, self.recogniser, self.voices, self.tone, self.spotter
+        _ = self.text, self.sentiment, self.roles, self.conduct, self.versions
 
     @cached_property
     def detector(self) -> SpeechDetector:
@@ -60,7 +65,23 @@ class Engines:
     def diarizer(self) -> Diarizer:
         if self.settings.engines.diarizer == "pyannote":
             return PyannoteDiarizer(self.store.pipeline_folder(self.settings.engines.pyannote_pipeline))
-        return self._trained("speakers", BuiltinDiarizer)
+        return BuiltinDiarizer(self.voices, self.overlap)
+
+    @cached_property
+    def voices(self) -> VoiceGrouper:
+        return self._trained("speakers", VoiceGrouper)
+
+    @cached_property
+    def overlap(self) -> OverlapHead:
+        return self._trained("overlap", OverlapHead)
+
+    @cached_property
+    def spotter(self) -> Spotter:
+        return self._trained("greeting", IntroductionSpotter)
+
+    @cached_property
+    def conduct(self) -> ConductModel:
+        return self._trained("conduct", partial(SentenceConduct, encoder=self.text))
 
     @cached_property
     def tone(self) -> ToneModel:

@@ -1,4 +1,4 @@
-"""The selectable diarizer: a pyannote.audio pipeline, which also hears overlapping speech."""
+"""The selectable diarizer: a pyannote.audio pipeline."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,11 +9,12 @@ from callreview.audio.recording import MODEL_RATE, Floats, Recording
 from callreview.core.conversation import Word
 from callreview.core.errors import ModelError
 from callreview.core.spans import Span
+from callreview.engines.diarizer import Diarization
+from callreview.engines.encoder import Encoding
+from callreview.engines.voices import MOST_VOICES
 
 
 class PyannoteDiarizer:
-    hears_overlap = True
-
     def __init__(self, folder: Path) -> None:
         from pyannote.audio import Pipeline  # takes seconds, so only when chosen
 
@@ -22,12 +23,15 @@ class PyannoteDiarizer:
         except Exception as error:  # anything, from YAML to unpickling
             raise ModelError(f"the pyannote pipeline in {folder} cannot be loaded: {error}") from error
 
-    def condense(self, early: Floats) -> Floats:
-        return early[:, :0]
+    def condense(self, encoding: Encoding) -> Floats:
+        return encoding.early[:, :0]
 
-    def diarize(self, recording: Recording, voice: Floats, words: Sequence[Word]) -> list[list[Span]]:
+    def diarize(self, recording: Recording, voice: Floats, words: Sequence[Word]) -> Diarization:
         import torch
 
         waveform = torch.from_numpy(np.ascontiguousarray(recording.samples(0, recording.span)))[None]
-        found = self._pipeline({"waveform": waveform, "sample_rate": MODEL_RATE}, max_speakers=2).speaker_diarization
-        return [[Span(part.start, part.end) for part in found.label_timeline(label)] for label in found.labels()]
+        found = self._pipeline(
+            {"waveform": waveform, "sample_rate": MODEL_RATE}, max_speakers=MOST_VOICES
+        ).speaker_diarization
+        floors = [[Span(part.start, part.end) for part in found.label_timeline(label)] for label in found.labels()]
+        return Diarization(floors, doubtful=[Span(part.start, part.end) for part in found.get_overlap()])

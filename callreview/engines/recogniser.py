@@ -9,7 +9,7 @@ import numpy as np
 
 from callreview.audio.recording import Floats
 from callreview.core.conversation import Word
-from callreview.engines.encoder import ENCODER_FRAME_RATE, SpeechEncoder
+from callreview.engines.encoder import ENCODER_FRAME_RATE, Encoding, SpeechEncoder
 from callreview.engines.runtime import open_int8_session
 
 _WORD_START = "▁"
@@ -17,7 +17,7 @@ _WORD_START = "▁"
 
 class Recognition(NamedTuple):
     words: list[Word]  # seconds from the start of the frames
-    early: Floats  # the encoder's early layers, at ENCODER_FRAME_RATE
+    encoding: Encoding
 
 
 class Recogniser(Protocol):
@@ -48,8 +48,8 @@ class ParakeetRecogniser:
         self._start = self._predict(self._blank, state)
 
     def recognise(self, mel: Floats) -> Recognition:
-        final, early = self._encoder.encode(mel)
-        return Recognition(_words(self._decode(final)), early)
+        encoding = self._encoder.encode(mel)
+        return Recognition(_words(self._decode(encoding.final)), encoding)
 
     def _predict(self, token: int, state: Floats) -> list[Floats]:
         return self._predictor.run(None, {"token": np.array([token], np.int64), "state": state})

@@ -1,9 +1,10 @@
-"""The text encoder that every text model shares, and the small heads on top of it."""
+"""The text encoder that every text model shares."""
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
+from functools import partial
 from pathlib import Path
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from tokenizers import Tokenizer
@@ -16,25 +17,43 @@ _LONGEST_TEXT = 128
 _PACK_TOKENS = 160
 
 
+class Adapter(NamedTuple):
+    """Narrow layers that fit the shared encoder to one task."""
+
+    down: Floats  # (layers, width, rank)
+    up: Floats
+
+
 class TextEncoder(Protocol):
-    def embed(self, texts: Sequence[str]) -> Floats:
+    def embed(self, texts: Sequence[str], adapter: Adapter | None = None) -> Floats:
         """One vector a text."""
         ...
+
+
+def load_tokenizer(folder: Path) -> Tokenizer:
+    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+    tokenizer.no_padding()
+    tokenizer.enable_truncation(_LONGEST_TEXT)
+    return tokenizer
+
+
+def token_ids(tokenizer: Tokenizer, text: str) -> list[int]:
+    return tokenizer.encode(_PREFIX + text).ids
 
 
 class OnnxTextEncoder:
     def __init__(self, folder: Path, pool: Executor) -> None:
         self._pool = pool
         self._session = open_int8_session(folder / "encoder.onnx")
-        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(_LONGEST_TEXT)
+        self._tokenizer = load_tokenizer(folder)
+        layers, width, _ = next(each.shape for each in self._session.get_inputs() if each.name == "down")
+        self._unadapted = Adapter(np.zeros((layers, width, 1), np.float32), np.zeros((layers, 1, width), np.float32))
 
-    def embed(self, texts: Sequence[str]) -> Floats:
-        encoded = (self._tokenizer.encode(_PREFIX + text).ids for text in texts)
-        return np.concatenate(list(self._pool.map(self._embed_pack, _packs(encoded))))
+    def embed(self, texts: Sequence[str], adapter: Adapter | None = None) -> Floats:
+        packs = _packs(token_ids(self._tokenizer, text) for text in texts)
+        return np.concatenate(list(self._pool.map(partial(self._embed_pack, adapter or self._unadapted), packs)))
 
-    def _embed_pack(self, texts: list[list[int]]) -> Floats:
+    def _embed_pack(self, adapter: Adapter, texts: list[list[int]]) -> Floats:
         lengths = np.array([len(text) for text in texts])
         owner = np.repeat(np.arange(len(texts)), lengths)
         feed = {
@@ -42,7 +61,7 @@ class OnnxTextEncoder:
             "positions": np.concatenate([np.arange(length) for length in lengths], dtype=np.int64),
             "apart": np.where(owner[:, None] == owner, np.float32(0), np.float32(-1e4)),
         }
-        (hidden,) = self._session.run(None, feed)
+        (hidden,) = self._session.run(None, feed | adapter._asdict())
         return np.add.reduceat(hidden, np.cumsum(lengths) - lengths) / lengths[:, None].astype(np.float32)
 
 
@@ -55,3 +74,9 @@ def _packs(texts: Iterator[list[int]]) -> Iterator[list[list[int]]]:
             pack = []
         pack.append(text)
     yield pack
+
+
+def embed_rows(rows: Sequence[Sequence[str]], encoder: TextEncoder, adapter: Adapter | None = None) -> Floats:
+    """Each row's vectors side by side. A text that recurs is encoded once."""
+    places = {text: place for place, text in enumerate(dict.fromkeys(text for row in rows for text in row))}
+    return encoder.embed(list(places), adapter)[[[places[text] for text in row] for row in rows]].reshape(len(rows), -1)

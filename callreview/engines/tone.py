@@ -9,22 +9,23 @@ from safetensors.numpy import load_file
 
 from callreview.audio.features import FEATURES
 from callreview.audio.recording import Floats
+from callreview.engines.encoder import Encoding
+from callreview.engines.odds import Scores, length_penalty, probability
 from callreview.engines.runtime import open_session
 
 LSTM_FILE, TREES_FILE, TONE_FILE = "lstm.onnx", "xgboost.json", "tone.safetensors"
 
 # These follow the recording's level, so they count only against the speaker's own.
 _LEVEL_BOUND = [FEATURES.index(name) for name in ("energy", "mean", "median", "deviation", "mfcc_0")]
-USUAL_PHRASES = 20
 _SPREAD_COLUMNS = len(FEATURES) + 24
 
 
 class ToneModel(Protocol):
-    def condense(self, early: Floats) -> Floats:
+    def condense(self, encoding: Encoding) -> Floats:
         """What this model wants kept of the encoder's early layers, frame by frame."""
         ...
 
-    def raised(self, phrases: Sequence[Floats]) -> Floats:
+    def raised(self, phrases: Sequence[Floats]) -> Scores:
         """For all of one speaker's phrases, each as (windows, classic features and what `condense` kept)."""
         ...
 
@@ -39,29 +40,25 @@ class LstmAndTrees:
         self._lstm = open_session(folder / LSTM_FILE)
         self._trees = xgboost.Booster({"nthread": 1}, model_file=bytearray((folder / TREES_FILE).read_bytes()))
 
-    def condense(self, early: Floats) -> Floats:
-        return project(early, self._projection)
+    def condense(self, encoding: Encoding) -> Floats:
+        return project(encoding, self._projection)
 
-    def raised(self, phrases: Sequence[Floats]) -> Floats:
-        log_odds = self.opinions(phrases) @ self._blend[:2] + self._blend[2] - length_penalty(len(phrases))
-        return 1 / (1 + np.exp(-np.clip(log_odds, -30, 30)))
+    def raised(self, phrases: Sequence[Floats]) -> Scores:
+        opinions, states = self.opinions(phrases)
+        return Scores(probability(opinions @ self._blend[:2] + self._blend[2] - length_penalty(len(phrases))), states)
 
-    def opinions(self, phrases: Sequence[Floats]) -> Floats:
-        """(phrases, 2): the LSTM's and the trees' log-odds."""
+    def opinions(self, phrases: Sequence[Floats]) -> tuple[Floats, Floats]:
+        """(phrases, 2) of the LSTM's and the trees' log-odds, and the LSTM's summary of each phrase."""
         usual = usual_voice(phrases)
-        by_lstm = [self._lstm.run(None, {"windows": against(phrase, usual)})[0].item() for phrase in phrases]
+        outputs = [self._lstm.run(["log_odds", "state"], {"windows": against(phrase, usual)}) for phrase in phrases]
+        by_lstm, states = (np.concatenate(output) for output in zip(*outputs, strict=True))
         table = np.stack([statistics(phrase, usual) for phrase in phrases])
-        return np.column_stack([by_lstm, self._trees.inplace_predict(table, predict_type="margin")])
+        return np.column_stack([by_lstm, self._trees.inplace_predict(table, predict_type="margin")]), states
 
 
-def project(early: Floats, projection: Floats) -> Floats:
+def project(encoding: Encoding, projection: Floats) -> Floats:
     """The projection reads the last of the early layers; the first ones know little about tone."""
-    return early[:, -len(projection) :] @ projection
-
-
-def length_penalty(phrases: int) -> float:
-    """A long call has more chances of an odd phrase but is no likelier to be rude, so each must be clearer."""
-    return float(np.log(max(1.0, phrases / USUAL_PHRASES)))
+    return encoding.early[:, -len(projection) :] @ projection
 
 
 def usual_voice(phrases: Sequence[Floats]) -> Floats:

@@ -54,7 +54,8 @@ def _record(result: Result) -> dict[str, Any]:
 
 
 def _turn(analysis: Analysis, turn: Turn) -> dict[str, Any]:
-    return {"role": analysis.roles[turn.speaker], **asdict(turn), "speaker": analysis.speaker_name(turn.speaker)}
+    who = {"role": analysis.roles[turn.speaker], "speaker": analysis.speaker_name(turn.speaker)}
+    return asdict(turn) | who | {"tone": analysis.tone(turn)}
 
 
 def _rounded(value: Any) -> Any:

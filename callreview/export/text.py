@@ -45,7 +45,7 @@ def _review(result: Result, analysis: Analysis) -> Iterator[str]:
 
 
 def _turn(analysis: Analysis, turn: Turn) -> list[str]:
-    lead = f"  {_time(turn.start)}  {analysis.roles[turn.speaker]:<9} "
+    lead = f"  {_time(turn.start)}  {analysis.speaker_title(turn.speaker):<10} "
     mood = f" [{turn.sentiment.label}]" if turn.sentiment and turn.sentiment.label != "neutral" else ""
     return textwrap.wrap(turn.text + mood, _WIDTH, initial_indent=lead, subsequent_indent=" " * len(lead))
 

@@ -16,13 +16,14 @@ FINDING_NAMES: dict[FindingKind, str] = {
     "card_data": "Card data",
     "rule": "Rule",
 }
+_VERDICTS = {None: "", "confirmed": "✓ ", "dismissed": "✗ ", "missed": "✓ "}
 _NONE = "n/a"
 _SIDES: tuple[Role, Role] = ("agent", "customer")
 
 
 def describe(finding: Finding) -> str:
     who = f" ({finding.role})" if finding.role else ""
-    return f"{FINDING_NAMES[finding.kind]}{who}: {finding.detail}"
+    return f"{_VERDICTS[finding.verdict]}{FINDING_NAMES[finding.kind]}{who}: {finding.detail}"
 
 
 def verdict(analysis: Analysis) -> str:
@@ -36,14 +37,13 @@ def facts(analysis: Analysis) -> list[tuple[str, ...]]:
     """Rows of a label and one value, then of a label and a value for each side."""
     metrics, greeting = analysis.metrics, analysis.greeting
     at = "" if greeting.start is None else f" at {clock(greeting.start)}"
-    unheard = analysis.conversation.layout == "mono" and metrics.over_talk is None
     shares = (None, None) if metrics.talk_ratio is None else (metrics.talk_ratio, 1 - metrics.talk_ratio)
     monologues = metrics.agent_longest_monologue, metrics.customer_longest_monologue
     paces = metrics.agent_words_per_minute, metrics.customer_words_per_minute
     return [
         ("Greeting", {True: f"found{at}", False: "missing", None: "cannot tell"}[greeting.found]),
         ("Silence", _figure(metrics.silence)),
-        ("Over-talk", "not measured in mono" if unheard else _figure(metrics.over_talk)),
+        ("Over-talk", _figure(metrics.over_talk)),
         ("", *(role.capitalize() for role in _SIDES)),
         ("Talk ratio", *(_figure(share, "{:.0%}") for share in shares)),
         ("Longest monologue", *map(_figure, monologues)),

@@ -18,13 +18,17 @@ class Background(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._pool = ThreadPoolExecutor(4, thread_name_prefix="background")
+        self._writer = ThreadPoolExecutor(1, thread_name_prefix="background-writer")
         self._newest: dict[object, Future] = {}
         self._finished.connect(self._answer, Qt.ConnectionType.QueuedConnection)
 
     def run(self, name: object, work: Callable[[], Any], then: Callable[[Any], None]) -> None:
         self.forget(name)
-        future = self._newest[name] = self._pool.submit(work)
-        future.add_done_callback(lambda _: self._finished.emit((name, future, then)))
+        self._await(name, self._pool.submit(work), then)
+
+    def write(self, work: Callable[[], Any], then: Callable[[Any], None]) -> None:
+        """A reviewer's changes are stored in the order made, and none is dropped when the window closes."""
+        self._await(object(), self._writer.submit(work), then)
 
     def forget(self, name: object) -> None:
         if future := self._newest.pop(name, None):
@@ -33,6 +37,11 @@ class Background(QObject):
     def close(self) -> None:
         self._newest.clear()
         self._pool.shutdown(cancel_futures=True)
+        self._writer.shutdown()
+
+    def _await(self, name: object, future: Future, then: Callable[[Any], None]) -> None:
+        self._newest[name] = future
+        future.add_done_callback(lambda _: self._finished.emit((name, future, then)))
 
     def _answer(self, finished: tuple[object, Future, Callable[[Any], None]]) -> None:
         name, future, then = finished

@@ -13,13 +13,25 @@ from callreview.gui.parts import tool_tip
 from callreview.gui.theme import Theme, tint
 from callreview.library.library import Entry
 
+_UNSURE_FROM = 0.1
+# Which calls each view shows, and in what order.
+VIEWS: dict[str, Callable[[list[Entry]], list[Entry]]] = {
+    "All calls": list,
+    "Suspicious": lambda entries: sorted(
+        (each for each in entries if each.suspicious), key=lambda each: -(each.score or 0)
+    ),
+    "Unsure": lambda entries: sorted(
+        (each for each in entries if each.doubt >= _UNSURE_FROM), key=lambda each: -each.doubt
+    ),
+}
+
 Index = QModelIndex | QPersistentModelIndex
 
 
 class CallsModel(QAbstractListModel):
     def __init__(self, is_queued: Callable[[Source], bool]) -> None:
         super().__init__()
-        self.entries: list[Entry] = []
+        self.entries: list[Entry] = []  # those that the view lets through
         self._rows: dict[Source, int] = {}
         self._is_queued = is_queued
         self.working: tuple[Source, float] | None = None

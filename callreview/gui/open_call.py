@@ -1,14 +1,15 @@
 """The call that is open: its audio and its analysis, each loaded in the background."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from PySide6.QtCore import QObject, Signal
 
-from callreview.analysis.roles import other_choice
+from callreview.analysis.roles import Cast
 from callreview.audio.decode import decode
 from callreview.audio.peaks import Peaks
 from callreview.audio.recording import Recording
-from callreview.core.analysis import Analysis
+from callreview.core.analysis import Analysis, Finding, Verdict
 from callreview.core.conversation import Turn
 from callreview.core.errors import UnreadableError
 from callreview.core.source import Source
@@ -62,15 +63,23 @@ class OpenCall(QObject):
             self.transcribed.emit()
 
     def swap_roles(self) -> None:
-        entry, analysis = self.entry, self.analysis
-        if entry and analysis and analysis.conversation.turns and (call_id := entry.call_id):
-            choice = other_choice(analysis.conversation, analysis.roles)
+        def swap(call_id: str) -> None:
+            cast = Cast(self._library.conversation(call_id), self._library.decisions(call_id)[0])
+            self._library.choose_agent(call_id, cast.swapped())
 
-            def store() -> Entry:
-                self._library.choose_agent(call_id, choice)
+        self._change(swap)
+
+    def set_verdict(self, verdict: Verdict | None, replacing: Finding | None = None) -> None:
+        self._change(lambda call_id: self._library.set_verdict(call_id, verdict, replacing))
+
+    def _change(self, store: Callable[[str], None]) -> None:
+        if (entry := self.entry) and (call_id := entry.call_id) and self.analysis:
+
+            def stored() -> Entry:
+                store(call_id)
                 return self._library.entry(entry.source)
 
-            self._background.run(object(), store, self.rescored.emit)
+            self._background.write(stored, self.rescored.emit)
 
     def _audio_arrived(self, audio: Audio) -> None:
         self.audio = audio

@@ -6,12 +6,14 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QSplitter, QVBoxLayout, QWidget
 
 from callreview.audio.player import Output
+from callreview.core.analysis import CONDUCT
 from callreview.core.spans import Span, clock
+from callreview.gui.findings import FindingsPanel
 from callreview.gui.lanes import OverviewLane
 from callreview.gui.open_call import OpenCall
 from callreview.gui.parts import action, button, card, fill, label, tool_tip
-from callreview.gui.summary import Moments, Summary, finding_moments
-from callreview.gui.theme import CONDUCT, Theme
+from callreview.gui.summary import Summary
+from callreview.gui.theme import Theme
 from callreview.gui.timeline import Timeline
 from callreview.gui.tracks import call_lanes, channel_name, finding_marks
 from callreview.gui.transcript import Transcript, Voice
@@ -31,8 +33,8 @@ class ReviewPage(QWidget):
             label(style="notice", wrap=True),
         )
         self.timeline, self.transcript, self.summary = Timeline(), Transcript(), Summary()
-        self.findings = Moments("Findings")
         self.transport = Transport(theme, open_output)
+        self.findings = FindingsPanel(call, lambda: self.transport.player.position)
         self.swap = action(self, "&Swap roles", "R", call.swap_roles)
         self.zooms = [
             action(self, "Zoom &in", "+ =", lambda: self.timeline.zoom(_ZOOM_STEP)),
@@ -41,11 +43,12 @@ class ReviewPage(QWidget):
         ]
         self._lay_out()
 
-        for panel in (self.timeline, self.transcript, self.summary.reasons, self.findings):
+        for panel in (self.timeline, self.transcript, self.summary.reasons, self.findings.list):
             panel.chosen.connect(self.transport.play_from)
         self.transport.moved.connect(self.timeline.set_position)
         self.transport.moved.connect(self.transcript.set_position)
         self.transport.jumped.connect(self.transcript.follow_again)
+        self.transport.jumped.connect(self.findings.follow_playhead)
         call.opened.connect(self._start_over)
         call.changed.connect(self._refresh)
         call.transcribed.connect(self._show_transcript)
@@ -59,14 +62,13 @@ class ReviewPage(QWidget):
         self.title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         header = fill(QHBoxLayout(), self.title, self.about, button(self.swap))
         header.setStretch(0, 1)
-        self._findings_heading = label("FINDINGS", "heading")
         whole = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=8)
         whole.addWidget(card(self.timeline, self.transport))
         whole.addWidget(card(label("TRANSCRIPT", "heading"), self.transcript))
         whole.setSizes([340, 300])
         side = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=8)
         side.addWidget(card(label("SUMMARY", "heading"), self.summary))
-        side.addWidget(card(self._findings_heading, self.findings))
+        side.addWidget(card(self.findings))
         side.setSizes([340, 300])
         side.setMinimumWidth(270)
         across = QSplitter(childrenCollapsible=False, handleWidth=8)
@@ -99,8 +101,7 @@ class ReviewPage(QWidget):
             lanes, OverviewLane(theme, audio.peaks, finding_marks(analysis, theme)), duration, theme
         )
         self.summary.show_analysis(analysis, self._state(), theme)
-        self.findings.show_moments(finding_moments(analysis, theme))
-        self._findings_heading.setText(f"FINDINGS ({self.findings.count() or 'NONE'})" if analysis else "FINDINGS")
+        self.findings.show_findings(theme)
         self._show_transcript()
         self.transport.show_call(audio.recording, analysis)
 
@@ -121,14 +122,16 @@ class ReviewPage(QWidget):
             self.transcript.setPlaceholderText("Words appear here as they are recognised." if self._call.queued else "")
             self.transcript.show_turns(self._call.provisional, voices, theme)
             return
-        conduct = [finding for finding in analysis.findings if finding.kind in CONDUCT]
+        conduct = [
+            finding for finding in analysis.findings if finding.kind in CONDUCT and finding.verdict != "dismissed"
+        ]
         voices = [
             Voice(
-                role.capitalize(),
+                analysis.speaker_title(speaker),
                 theme.of_role(role),
-                [Span(finding.start or 0, finding.end or 0) for finding in conduct if finding.role == role],
+                [Span(finding.start or 0, finding.end or 0) for finding in conduct if finding.role in (role, None)],
             )
-            for role in analysis.roles
+            for speaker, role in enumerate(analysis.roles)
         ]
         self.transcript.setPlaceholderText("No speech was found in this recording.")
         self.transcript.show_turns(analysis.conversation.turns, voices, theme)

@@ -7,8 +7,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QListWidget, QListWidgetItem, QScrollArea, QVBoxLayout, QWidget
 
 from callreview.core.analysis import Analysis
-from callreview.core.spans import Seconds, clock
-from callreview.export.wording import describe, facts, verdict
+from callreview.core.spans import Seconds
+from callreview.export.wording import facts, verdict
 from callreview.gui.parts import fill, icon, label, tool_tip
 from callreview.gui.theme import Theme
 
@@ -85,8 +85,3 @@ class Summary(QScrollArea):
                     cell.setStyleSheet(f"color: {colour}; font-weight: 600; padding-top: 8px;")
                 cell.setIndent(0)
                 self._facts.addWidget(cell, row, column, 1, 2 // len(values))
-
-
-def finding_moments(analysis: Analysis | None, theme: Theme) -> Iterable[tuple[str, Seconds | None, str]]:
-    for finding in analysis.findings if analysis else ():
-        yield f"{clock(finding.start or 0)}  {describe(finding)}", finding.start, theme.of_finding(finding.kind)

@@ -5,10 +5,8 @@ from dataclasses import dataclass
 from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QApplication
 
-from callreview.core.analysis import FindingKind
+from callreview.core.analysis import CONDUCT, Finding
 from callreview.core.conversation import Role
-
-CONDUCT: tuple[FindingKind, ...] = ("raised_voice", "obscenity", "insult", "refusal")
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,10 +26,10 @@ class Theme:
     def of_role(self, role: Role | None) -> str:
         return {"agent": self.agent, "customer": self.customer}.get(role or "", self.muted)
 
-    def of_finding(self, kind: FindingKind) -> str:
-        if kind in CONDUCT:
-            return self.alarm
-        return self.muted if kind in ("silence", "hold", "card_data") else self.caution
+    def of_finding(self, finding: Finding) -> str:
+        if finding.verdict == "dismissed" or finding.kind in ("silence", "hold", "card_data"):
+            return self.muted
+        return self.alarm if finding.kind in CONDUCT and finding.role == "agent" else self.caution
 
 
 LIGHT = Theme(
@@ -103,6 +101,7 @@ def style_sheet(theme: Theme) -> str:
     QToolButton:checked {{ background: {theme.selection}; border-color: {theme.agent}; }}
     QPushButton#primary {{ background: {theme.agent}; color: {theme.panel}; font-weight: 600; }}
     QComboBox::drop-down {{ border: none; width: 0; }}
+    QToolButton::menu-indicator {{ image: none; }}
     QListWidget::item {{ padding: 3px 2px; border-radius: 4px; }}
     QListWidget::item:hover, QListWidget::item:selected {{ background: {theme.selection}; color: {theme.text}; }}
     QProgressBar {{ background: {theme.line}; border: none; border-radius: 3px; max-height: 6px; }}

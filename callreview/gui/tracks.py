@@ -30,7 +30,7 @@ def finding_marks(analysis: Analysis | None, theme: Theme) -> list[Mark]:
     return [
         Mark(
             Span(finding.start, finding.end),
-            theme.of_finding(finding.kind),
+            theme.of_finding(finding),
             f"{clock(finding.start)}  {describe(finding)}",
             name=FINDING_NAMES[finding.kind],
             strong=finding.kind not in _FLOW,
@@ -45,14 +45,14 @@ def _waveforms(peaks: Sequence[Peaks], analysis: Analysis | None, theme: Theme) 
         return [
             WaveLane(channel_name(channel, len(peaks)), theme, own, theme.muted) for channel, own in enumerate(peaks)
         ]
-    mono = analysis.conversation.layout == "mono"
+    channels = [speaker.channel for speaker in analysis.conversation.speakers]
     return [
         WaveLane(
-            role.capitalize(),
+            analysis.speaker_title(index),
             theme,
-            peaks[min(index, len(peaks) - 1)] if peaks else None,
+            peaks[min(speaker.channel, len(peaks) - 1)] if peaks else None,
             theme.of_role(role),
-            speaker.speech if mono else None,
+            speaker.speech if channels.count(speaker.channel) > 1 else None,
         )
         for index, (speaker, role) in enumerate(zip(analysis.conversation.speakers, analysis.roles, strict=True))
     ]
@@ -63,9 +63,9 @@ def _tones(analysis: Analysis, theme: Theme, raised_from: float) -> list[Mark]:
         Mark(
             phrase.span,
             theme.of_role(role),
-            f"Raised voice ({role}): {phrase.tone:.2f}",
-            phrase.tone,
-            strong=phrase.tone >= raised_from,
+            f"Raised voice ({role}): {phrase.score:.2f}",
+            phrase.score,
+            strong=phrase.score >= raised_from,
         )
         for speaker, role in zip(analysis.conversation.speakers, analysis.roles, strict=True)
         for phrase in speaker.phrases

@@ -14,7 +14,7 @@ from callreview.core.conversation import Turn, Word
 from callreview.core.spans import Seconds, Span, clock, merge, touching
 from callreview.gui.theme import Theme, tint
 
-_NAME_AT, _TEXT_AT = 56, 136
+_NAME_AT, _TEXT_AT = 56, 146
 _HANDS_OFF: Seconds = 4.0  # after the user scrolls
 _LINGERS: Seconds = 0.5
 

@@ -6,16 +6,27 @@ from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QSettings, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QActionGroup, QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
-from PySide6.QtWidgets import QFileDialog, QMainWindow, QSplitter, QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QComboBox,
+    QFileDialog,
+    QHBoxLayout,
+    QMainWindow,
+    QSplitter,
+    QStackedWidget,
+    QVBoxLayout,
+    QWidget,
+)
 
 from callreview.audio.player import Output, default_output
+from callreview.core.errors import CancelledError
 from callreview.core.source import RECORDING_SUFFIXES, find_sources
 from callreview.gui.background import Background
-from callreview.gui.call_list import CallList, CallsModel
+from callreview.gui.call_list import VIEWS, CallList, CallsModel
 from callreview.gui.open_call import OpenCall
 from callreview.gui.parts import action, card, fill, icon, label
 from callreview.gui.review import ReviewPage
 from callreview.gui.status import StatusBar
+from callreview.gui.teaching import TeachingDialog
 from callreview.gui.theme import DARK, LIGHT, Theme, apply_theme, style_sheet
 from callreview.gui.welcome import welcome_page
 from callreview.jobs.events import Event, Finished, Progressed, Stalled, Transcribed
@@ -40,19 +51,21 @@ class MainWindow(QMainWindow):
         self.calls = CallsModel(self.worker.is_queued)
         self.list = CallList(self.calls, self._theme())
         self.review = ReviewPage(self.call, library.settings, self._theme(), open_output)
+        self.view = QComboBox()
         self.problem = label(style="notice", wrap=True)
         self._build()
         self._apply_theme()
 
         self._worker_said.connect(self._handle, Qt.ConnectionType.QueuedConnection)
         self._background.failed.connect(self._show_problem)
+        self.view.currentTextChanged.connect(self._reload_list)
         self.list.picked.connect(self._open)
         self.call.rescored.connect(self._update)
         self.review.transport.device_works.connect(self.status.show_device)
         self.review.transport.player.start()
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._apply_theme)
         self._reload_list()
-        self._background.run("rescore", self._rescore_outdated, lambda _: self._reload_list())
+        self._rescore()
 
     def open_paths(self, paths: Iterable[Path]) -> None:
         """List the recordings, show the first, and analyse those that need it."""
@@ -100,6 +113,11 @@ class MainWindow(QMainWindow):
         menus = self.menuBar()
         menus.addMenu("&File").addActions([*opening, action(self, "&Quit", "Ctrl+Q", self.close)])
         menus.addMenu("&Call").addActions(calls)
+        teach = action(self, "&Teach the models…", "Ctrl+T", self.teach)
+        verdicts = menus.addMenu("Fla&gs")
+        verdicts.addActions(self.review.findings.verdict_actions)
+        verdicts.addMenu(self.review.findings.missed)
+        verdicts.addAction(teach)
         menus.addMenu("&Playback").addActions(self.review.transport.actions())
         view = menus.addMenu("&View")
         view.addActions(self.review.zooms)
@@ -111,8 +129,11 @@ class MainWindow(QMainWindow):
         self._pages.addWidget(welcome_page(*opening))
         self._pages.addWidget(self.review)
         self._heading = label("CALLS", "heading")
+        self.view.addItems(list(VIEWS))
+        self.view.setAccessibleName("Which calls to list")
+        self.view.setToolTip("Unsure: the calls on which a verdict would teach the models most")
         across = QSplitter(childrenCollapsible=False, handleWidth=8)
-        across.addWidget(card(self._heading, self.list))
+        across.addWidget(card(fill(QHBoxLayout(), self._heading, None, self.view), self.list))
         across.addWidget(self._pages)
         across.setStretchFactor(1, 1)
         across.setSizes([240, 1110])
@@ -156,17 +177,31 @@ class MainWindow(QMainWindow):
         if name := QFileDialog.getExistingDirectory(self, "Open a folder of recordings"):
             self.open_paths([Path(name)])
 
-    def _rescore_outdated(self) -> None:
-        for call_id in self._library.outdated():
-            if not self._closing:
-                self._library.summarise(call_id)
+    def teach(self) -> TeachingDialog:
+        dialog = TeachingDialog(self, self._library, self._background)
+        dialog.taught.connect(self._rescore)
+        dialog.open()
+        return dialog
+
+    def _rescore(self) -> None:
+        def unless_closing(stage: str, done: float) -> None:
+            if self._closing:
+                raise CancelledError
+
+        def rescored(_: None) -> None:
+            self._reload_list()
+            if self.call.entry and self.call.analysis:
+                self.call.update(self.call.entry, self.call.queued)
+
+        self._background.run("rescore", partial(self._library.refresh, unless_closing), rescored)
 
     def _reload_list(self) -> None:
         self._background.run("list", self._library.entries, self._show_entries)
 
     def _show_entries(self, entries: list[Entry]) -> None:
+        entries = VIEWS[self.view.currentText()](entries)
         self.calls.show_entries(entries)
-        self._heading.setText(f"CALLS ({len(entries) or 'NONE YET'})")
+        self._heading.setText(f"CALLS ({len(entries) or 'NONE'})")
         if self.call.entry:
             with QSignalBlocker(self.list):
                 self.list.setCurrentIndex(self.calls.index_of(self.call.entry.source))
@@ -179,6 +214,8 @@ class MainWindow(QMainWindow):
         self._background.forget("list")
         self.worker.enqueue(entry.source for entry in added if entry.status is None)
         self._open(added[0])
+        with QSignalBlocker(self.view):
+            self.view.setCurrentIndex(0)
         self._show_entries(entries)
 
     def _open(self, entry: Entry) -> None:

@@ -6,10 +6,11 @@ from pathlib import Path
 
 from callreview.analysis.chats import read_chats
 from callreview.analysis.judge import judge
-from callreview.analysis.pipeline import Partial, observe_chat, observe_recording
+from callreview.analysis.lessons import load_lessons
+from callreview.analysis.pipeline import Provisional, observe_chat, observe_recording
 from callreview.audio.decode import decode
 from callreview.core.analysis import Result
-from callreview.core.conversation import AgentChoice
+from callreview.core.conversation import AgentChoice, Conversation
 from callreview.core.errors import CallReviewError, CancelledError, UnreadableError
 from callreview.core.progress import Progress
 from callreview.core.source import Source
@@ -21,22 +22,25 @@ def analyse(
     engines: Engines,
     progress: Progress,
     agent: AgentChoice | None = None,
-    partial: Partial | None = None,
+    provisional: Provisional | None = None,
 ) -> Iterator[Result]:
     """One result for a recording; one for each chat in a file of chats."""
+    lessons = load_lessons(engines.library)
+
+    def result(identity: str, observed: Conversation) -> Result:
+        return Result(source.path, identity, judge(observed, engines.settings, agent, lessons=lessons), observed)
+
     try:
         if source.is_chat:
             for chat in read_chats(source.path):
                 if isinstance(chat, UnreadableError):
                     yield Result(source.path, error=str(chat))
                 else:
-                    yield Result(
-                        source.path, chat.identity, judge(observe_chat(chat, engines), engines.settings, agent)
-                    )
+                    yield result(chat.identity, observe_chat(chat, engines))
         else:
             progress("Reading", 0.0)
-            conversation = observe_recording(decode(source), engines, progress, partial)
-            yield Result(source.path, source.identity(), judge(conversation, engines.settings, agent))
+            recording = decode(source)
+            yield result(source.identity(), observe_recording(recording, engines, progress, provisional))
     except UnreadableError as error:
         yield Result(source.path, error=str(error))
     except (CallReviewError, CancelledError, BrokenPipeError):

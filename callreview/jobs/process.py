@@ -36,7 +36,9 @@ def serve(connection: Connection, cancelled: c_bool, settings: Settings, library
             progress("Loading the models", 0.0)
             engines.load()
             return next(
-                analyse(source, engines, progress, partial=lambda turns: connection.send(Transcribed(source, turns)))
+                analyse(
+                    source, engines, progress, provisional=lambda turns: connection.send(Transcribed(source, turns))
+                )
             )
         except CancelledError:
             return None

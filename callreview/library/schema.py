@@ -27,6 +27,7 @@ CREATE TABLE IF NOT EXISTS analyses (
     duration REAL,
     score REAL,
     suspicious INTEGER NOT NULL,
+    doubt REAL NOT NULL,
     conversation BLOB NOT NULL
 );
 
@@ -35,6 +36,16 @@ CREATE TABLE IF NOT EXISTS agent_choices (
     call_id TEXT PRIMARY KEY,
     agent TEXT NOT NULL
 );
+CREATE TABLE IF NOT EXISTS verdicts (
+    call_id TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    role TEXT,
+    start REAL NOT NULL,
+    finish REAL NOT NULL,
+    outcome TEXT NOT NULL,
+    given TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP
+);
+CREATE INDEX IF NOT EXISTS verdicts_by_call ON verdicts (call_id);
 """
 
 

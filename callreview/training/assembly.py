@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import soxr
@@ -14,6 +15,14 @@ from callreview.training.telephone import speech_rms, through_codec, through_tel
 from callreview.training.voices import Clip, Voice
 
 _FLAT = {"neutral", "boredom", "sad"}
+MONO, STEREO = (0, 0), (0, 1)
+
+
+class Cue(NamedTuple):
+    speaker: int
+    clip: Clip
+    pause: float  # after the last to speak; negative to cut in
+    own_pace: bool = False  # after this speaker's own last clip instead, whoever else is speaking
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,9 +45,9 @@ class AssembledCall:
         return min(speaker, len(self.recording.channels) - 1)
 
 
-def choose_clips(voice: Voice, count: int, raised: int, random: Generator) -> list[Clip]:
+def choose_clips(voice: Voice, count: int, raised: int, random: Generator, unclear: bool = False) -> list[Clip]:
     """`raised` angry clips among others, which are mostly flat, as calls are, but also cheerful, afraid or sour."""
-    angry = [clip for clip in voice.clips if clip.raised]
+    angry = [clip for clip in voice.clips if clip.raised or (unclear and clip.raised is None)]
     calm = [clip for clip in voice.clips if clip.raised is False]
     weights = np.array([3.0 if clip.emotion in _FLAT else 1.0 for clip in calm])
     raised = min(raised, len(angry))
@@ -48,34 +57,51 @@ def choose_clips(voice: Voice, count: int, raised: int, random: Generator) -> li
     return [chosen[index] for index in random.permutation(len(chosen))]
 
 
+def take_turns(scripts: Sequence[list[Clip]], random: Generator, speakers: Sequence[int] = (0, 1)) -> list[Cue]:
+    """The speakers alternate, one to three clips at a time."""
+    waiting = [list(script) for script in scripts]
+    cues, turn = [], int(random.integers(len(scripts)))
+    while any(waiting):
+        count = int(random.integers(1, 4))
+        cues += [Cue(speakers[turn], clip, random.uniform(0.05, 0.7)) for clip in waiting[turn][:count]]
+        del waiting[turn][:count]
+        turn = (turn + 1) % len(scripts)
+    return cues
+
+
 def assemble(
-    voices: Sequence[Voice], scripts: Sequence[list[Clip]], mono: bool, random: Generator, vary_pitch: bool = False
+    voices: Sequence[Voice],
+    cues: Sequence[Cue],
+    channels: Sequence[int],
+    random: Generator,
+    vary_pitch: bool = False,
 ) -> AssembledCall:
-    """The speakers take turns of one to three clips, each down their own telephone line."""
+    """Each voice comes down its own telephone line onto its channel."""
     speeds = [random.uniform(0.88, 1.14) if vary_pitch else 1.0 for _ in voices]
     # People and headsets even out much of the 12 dB by which acted anger is louder.
     evening = [random.uniform(0, 1) for _ in voices]
-    waiting = [list(script) for script in scripts]
-    lines, sounds = [], []
-    time, speaker = 0.5, int(random.integers(len(voices)))
-    while any(waiting):
-        count = int(random.integers(1, 4))
-        for clip in waiting[speaker][:count]:
-            sound = soxr.resample(_trimmed(clip.samples, random), PHONE_RATE * speeds[speaker], PHONE_RATE)
-            sound *= (0.03 / speech_rms(sound)) ** evening[speaker] * 10 ** (random.normal(0, 2) / 20)
-            lines.append(Line(speaker, Span(time, time + len(sound) / PHONE_RATE), clip))
-            sounds.append(sound)
-            time = lines[-1].span.end + random.uniform(0.05, 0.7)
-        del waiting[speaker][:count]
-        speaker = (speaker + 1) % len(voices)
-    sides = np.zeros((len(voices), int((time + 0.5) * PHONE_RATE)), np.float32)
+    lines, sounds, ends = [], [], [0.5] * len(voices)
+    for speaker, clip, pause, own_pace in cues:
+        sound = soxr.resample(_trimmed(clip.samples, random), PHONE_RATE * speeds[speaker], PHONE_RATE)
+        sound *= (0.03 / speech_rms(sound)) ** evening[speaker] * 10 ** (random.normal(0, 2) / 20)
+        start = ends[speaker] + pause if own_pace else max(ends[speaker], max(ends) + pause)
+        ends[speaker] = start + len(sound) / PHONE_RATE
+        lines.append(Line(speaker, Span(start, ends[speaker]), clip))
+        sounds.append(sound)
+    sides = np.zeros((len(voices), int((max(ends) + 0.5) * PHONE_RATE)), np.float32)
     for line, sound in zip(lines, sounds, strict=True):
-        sides[line.speaker, line.span.indices(PHONE_RATE).start :][: len(sound)] = sound
-    channels = [through_telephone(side, random) for side in sides]
-    if mono:
-        mix = sum(side / speech_rms(side) * 10 ** (random.normal(-26, 3) / 20) for side in channels)
-        channels = [through_codec(np.clip(mix, -1, 1).astype(np.float32), random.choice(["none", "gsm", "mp3"]))]
-    return AssembledCall(Recording.from_floats(*channels, rate=PHONE_RATE), tuple(voices), lines)
+        sides[line.speaker, line.span.indices(PHONE_RATE).start :][: len(sound)] += sound
+    heard = [through_telephone(side, random) for side in sides]
+    shared = [
+        [side for side, own in zip(heard, channels, strict=True) if own == channel] for channel in sorted(set(channels))
+    ]
+    mixed = [on_it[0] if len(on_it) == 1 else mix_down(on_it, random) for on_it in shared]
+    return AssembledCall(Recording.from_floats(*mixed, rate=PHONE_RATE), tuple(voices), lines)
+
+
+def mix_down(sides: Sequence[Floats], random: Generator) -> Floats:
+    mix = np.sum([side / speech_rms(side) * 10 ** (random.normal(-26, 3) / 20) for side in sides], axis=0)
+    return through_codec(np.clip(mix, -1, 1).astype(np.float32), random.choice(["none", "gsm", "mp3"]))
 
 
 def _trimmed(samples: Floats, random: Generator) -> Floats:
@@ -98,12 +124,15 @@ def pick_pair(voices: Sequence[Voice], random: Generator) -> tuple[Voice, Voice]
     return first, pool[random.integers(len(pool))]
 
 
-def random_call(voices: Sequence[Voice], mono: bool, random: Generator, vary_pitch: bool) -> AssembledCall:
-    """A short call in which either side may be calm, flare up, or shout throughout."""
+def random_call(voices: Sequence[Voice], mono: bool, random: Generator, training: bool) -> AssembledCall:
+    """A short call in which either side may be calm, flare up, or shout throughout.
+
+    For training, voices vary in pitch, and clips that only some would call angry are let in.
+    """
     pair = pick_pair(voices, random)
     counts = random.integers(4, 12, 2).tolist()
     scripts = [
-        choose_clips(voice, count, int(random.choice([0, 0, 1, 1, 2, 3, count - 1])), random)
+        choose_clips(voice, count, int(random.choice([0, 0, 1, 1, 2, 3, count - 1])), random, training)
         for voice, count in zip(pair, counts, strict=True)
     ]
-    return assemble(pair, scripts, mono, random, vary_pitch)
+    return assemble(pair, take_turns(scripts, random), MONO if mono else STEREO, random, vary_pitch=training)

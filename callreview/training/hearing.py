@@ -9,7 +9,7 @@ from callreview.analysis.listening import Condenser, listen, voice_track
 from callreview.analysis.regions import Activity, find_speech
 from callreview.audio.features import warm_up
 from callreview.audio.recording import Floats, Recording
-from callreview.engines.encoder import EarlyLayers
+from callreview.engines.encoder import EarlyLayers, Encoding
 from callreview.engines.recogniser import Recogniser, Recognition
 from callreview.training.task import Task
 from callreview.weights.catalog import SPEECH_MODEL
@@ -24,7 +24,7 @@ class _EarlyOnly:
         self._layers = layers
 
     def recognise(self, mel: Floats) -> Recognition:
-        return Recognition([], self._layers.run(mel)[1])
+        return Recognition([], Encoding(*self._layers.run(mel)))
 
 
 class Hearing:
@@ -37,9 +37,9 @@ class Hearing:
         """For each channel; none where there is no speech at all."""
         pool = self._task.engines.pool
         activities = find_speech(recording, self._detector, pool)
-        heard = list(listen(recording, plan_chunks(activities), self._mel, self._early, [condense], pool))
+        heard = list(listen(recording, plan_chunks(activities), self._mel, self._early, {"kept": condense}, pool))
         return [
-            (activity, voice_track(heard, channel, 0, recording))
+            (activity, voice_track(heard, channel, recording, "kept"))
             for channel, activity in enumerate(activities)
             if heard
         ]

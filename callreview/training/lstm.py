@@ -10,6 +10,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from callreview.audio.recording import Floats
 from callreview.core.progress import Progress
+from callreview.training.fitting import descend
 from callreview.weights.graph import Graph
 
 _NARROW, _HIDDEN = 96, 64
@@ -32,7 +33,7 @@ class _Network(nn.Module):
         return (self.out(self.drop(states))[..., 0] * real).sum(dim=1) / lengths
 
 
-def fit_lstm(sequences: Sequence[Floats], labels: Sequence[bool], epochs: int, path: Path, progress: Progress) -> None:
+def fit_lstm(sequences: Sequence[Floats], labels: Sequence[float], epochs: int, path: Path, progress: Progress) -> None:
     sample = np.concatenate(sequences[:: 1 + len(sequences) // 4000])
     mean, deviation = sample.mean(axis=0), sample.std(axis=0) + np.float32(1e-6)
     inputs = [torch.from_numpy((sequence - mean) / deviation) for sequence in sequences]
@@ -40,23 +41,17 @@ def fit_lstm(sequences: Sequence[Floats], labels: Sequence[bool], epochs: int, p
 
     torch.manual_seed(0)
     network = _Network(len(mean))
-    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.1)
-    steps = epochs * -(-len(inputs) // _BATCH)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 3e-3, total_steps=steps)
-    for epoch in range(epochs):
-        progress("Training the LSTM", epoch / epochs)
-        for batch in torch.randperm(len(inputs)).split(_BATCH):
-            log_odds = network(pad_sequence([inputs[index] for index in batch], batch_first=True), lengths[batch])
-            optimiser.zero_grad()
-            nn.functional.binary_cross_entropy_with_logits(log_odds, targets[batch]).backward()
-            optimiser.step()
-            schedule.step()
-    _save(network, mean, deviation, path)
+    batches = [batch for _ in range(epochs) for batch in torch.randperm(len(inputs)).split(_BATCH)]
+
+    def loss(step: int) -> torch.Tensor:
+        batch = batches[step]
+        log_odds = network(pad_sequence([inputs[index] for index in batch], batch_first=True), lengths[batch])
+        return nn.functional.binary_cross_entropy_with_logits(log_odds, targets[batch])
+
+    _save(descend(network, loss, len(batches), 3e-3, 0.1, progress), mean, deviation, path)
 
 
-def _save(network: _Network, mean: Floats, deviation: Floats, path: Path) -> None:
-    weights = {name: tensor.numpy() for name, tensor in network.state_dict().items()}
-
+def _save(weights: dict[str, Floats], mean: Floats, deviation: Floats, path: Path) -> None:
     def gates(name: str) -> Floats:
         admit, forget, candidate, emit = np.split(weights[f"lstm.{name}_l0"], 4)
         return np.concatenate([admit, emit, forget, candidate])[None]  # ONNX orders them otherwise
@@ -69,4 +64,6 @@ def _save(network: _Network, mean: Floats, deviation: Floats, path: Path) -> Non
         "LSTM", graph.op("Unsqueeze", x, [1]), gates("weight_ih"), gates("weight_hh"), biases, hidden_size=_HIDDEN
     )
     pooled = graph.op("ReduceMean", x, [0, 1], keepdims=0)
-    graph.save(path, log_odds=graph.op("Gemm", pooled, weights["out.weight"], weights["out.bias"], transB=1))
+    graph.save(
+        path, state=pooled, log_odds=graph.op("Gemm", pooled, weights["out.weight"], weights["out.bias"], transB=1)
+    )

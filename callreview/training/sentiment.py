@@ -4,10 +4,12 @@ import random
 from pathlib import Path
 
 import msgspec
+from safetensors.numpy import save_file
 from sklearn.metrics import accuracy_score, f1_score
 
 from callreview.core.conversation import Polarity
 from callreview.core.text import Tokens, phrases
+from callreview.engines.head import HEAD_FILE
 from callreview.engines.sentiment import POLARITIES
 from callreview.training.heads import Example, as_heard, embed_all, fit_head
 from callreview.training.tables import Message, corpus_name, read_rows, test_files, training_files
@@ -40,16 +42,16 @@ def train(task: Task, folder: Path) -> None:
         labelled = [(row.text, row.label) for row in rows if row.label and row.emotions != ["gratitude"]]
         # A small corpus, such as a team's own, must not drown in a large one.
         weight = min(_MOST_WEIGHT, (_FULL_SIZE / max(1, len(labelled))) ** 0.75)
-        examples += [Example(as_heard(text), POLARITIES.index(label), weight) for text, label in labelled]
-        examples += [Example(text, POLARITIES.index("neutral"), 0.7) for text in _routine(rows)]
-    fit_head(examples, len(POLARITIES), task.engines.text, folder, task.progress)
+        examples += [Example((as_heard(text),), POLARITIES.index(label), weight) for text, label in labelled]
+        examples += [Example((text,), POLARITIES.index("neutral"), 0.7) for text in _routine(rows)]
+    save_file(fit_head(examples, len(POLARITIES), task), folder / HEAD_FILE)
 
 
 def evaluate(task: Task) -> Report:
     report: Report = {}
     for file in test_files(task.paths):
         if rows := [row for row in read_rows(file, _Row) if row.label]:
-            vectors = embed_all([as_heard(row.text) for row in rows], task.engines.text, task.progress)
+            vectors = embed_all([[as_heard(row.text)] for row in rows], task)
             found = [sentiment.label for sentiment in task.engines.sentiment.classify(vectors)]
             truth = [row.label for row in rows]
             report[corpus_name(file)] = {

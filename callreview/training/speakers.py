@@ -3,25 +3,26 @@
 from pathlib import Path
 
 import numpy as np
-from numpy.random import default_rng
+from numpy.random import Generator, default_rng
 from safetensors.numpy import save_file
 from scipy import linalg
 
 from callreview.analysis.chunks import plan_chunks
 from callreview.analysis.listening import channel_words, listen, voice_track
-from callreview.analysis.pipeline import observe_recording
 from callreview.analysis.regions import find_speech
+from callreview.audio.decode import decode_file
 from callreview.audio.recording import Floats
-from callreview.core.spans import Span, intersect, merge, touching
-from callreview.engines.diarizer import SPEAKERS_FILE, split_voices
+from callreview.core.spans import Span, intersect
 from callreview.engines.encoder import ENCODER_FRAME_RATE
-from callreview.training.assembly import assemble, choose_clips, random_call
+from callreview.engines.voices import SPEAKERS_FILE, Said
+from callreview.training.assembly import AssembledCall, assemble, choose_clips, random_call, take_turns
+from callreview.training.diarization_score import read_rttm, score_diarization
 from callreview.training.hearing import Hearing, each
 from callreview.training.task import Report, Task
 from callreview.training.voices import Voice, load_voices
 
-_CALLS_A_VOICE = 7
-_DEV_CALLS, _TEST_CALLS = 60, 100
+_CALLS_A_VOICE = 6
+_DEV_CALLS, _TEST_CALLS = 50, 25
 _PIECE_FRAMES, _FEWEST_PIECES = 6, 5
 _DIMENSIONS = 16
 _SHRINKAGE = 1.5
@@ -34,10 +35,10 @@ def train(task: Task, folder: Path) -> None:
     hearing = Hearing(task)
 
     def pieces(index: int) -> list[Floats]:
-        call = random_call(voices, True, default_rng([0, index]), vary_pitch=True)
+        call = random_call(voices, True, default_rng([0, index]), training=True)
         return [
             _pieces(track, intersect(call.spans(speaker), activity.regions))
-            for activity, track in hearing.tracks(call.recording, lambda early: early)
+            for activity, track in hearing.tracks(call.recording, lambda encoding: encoding.early)
             for speaker in (0, 1)
         ]
 
@@ -52,38 +53,49 @@ def train(task: Task, folder: Path) -> None:
     top = [len(scale) - _DIMENSIONS, len(scale) - 1]
     directions = linalg.eigh(between.T @ between / len(between), scatter, subset_by_index=top)[1]
     projection = np.ascontiguousarray(directions / scale[:, None], np.float32)
-    closest = np.percentile(_separations(task, load_voices(task.paths, {"dev"}, task.engines.pool), projection), 3)
-    save_file(
-        {"projection": projection, "two_voices": np.array([_TWO_VOICES_MARGIN * closest])}, folder / SPEAKERS_FILE
-    )
+    save_file({"projection": projection, "thresholds": _thresholds(task, projection)}, folder / SPEAKERS_FILE)
 
 
 def evaluate(task: Task) -> Report:
     voices = load_voices(task.paths, {"test"}, task.engines.pool)
     task.engines.load()
-
-    def words_right(index: int) -> tuple[int, int, bool]:
-        call = random_call(voices, True, default_rng([2, index]), vary_pitch=False)
-        turns = observe_recording(call.recording, task.engines).turns
-        first = merge(call.spans(0))
-        agree = [bool(touching(first, word.span)) == (turn.speaker == 0) for turn in turns for word in turn.words]
-        return max(sum(agree), len(agree) - sum(agree)), len(agree), len({turn.speaker for turn in turns}) == 2
-
-    def heard_as_one(index: int) -> bool:
-        random, voice = default_rng([3, index]), voices[index]
-        call = assemble([voice], [choose_clips(voice, 10, 0, random)], True, random)
-        return len({turn.speaker for turn in observe_recording(call.recording, task.engines).turns}) == 1
-
-    right, words, two = np.sum(list(each(task, "Analysing assembled calls", _TEST_CALLS, words_right)), axis=0).tolist()
-    alone = list(each(task, "Analysing single voices", len(voices), heard_as_one))
-    return {
-        "two voices": {
-            "calls": _TEST_CALLS,
-            "words_to_right_speaker": right / words,
-            "heard_as_two": two / _TEST_CALLS,
-        },
-        "one voice": {"calls": len(alone), "heard_as_one": float(np.mean(alone))},
+    cases = {
+        "two voices, mono": lambda random: random_call(voices, True, random, training=False),
+        "two voices, stereo": lambda random: random_call(voices, False, random, training=False),
+        "one voice, mono": lambda random: _alone(voices, random),
+        "a transfer, mono": lambda random: _transfer(voices, (0, 0, 0), random),
+        "a transfer, stereo": lambda random: _transfer(voices, (0, 1, 0), random),
     }
+    report: Report = {}
+    for seed, (name, make) in enumerate(cases.items()):
+        calls = [make(default_rng([2, seed, index])) for index in range(_TEST_CALLS * (1 if seed else 2))]
+        references = [[(line.span, str(line.speaker)) for line in call.lines] for call in calls]
+        report[name] = score_diarization(task, [call.recording for call in calls], references)
+    if annotated := [rttm for path in task.paths for rttm in sorted(path.rglob("*.rttm"))]:
+        recordings = [
+            decode_file(next(path for path in rttm.parent.glob(f"{rttm.stem}.*") if path != rttm)) for rttm in annotated
+        ]
+        report["real recordings with RTTM"] = score_diarization(
+            task, recordings, [read_rttm(rttm) for rttm in annotated]
+        )
+    return report
+
+
+def _alone(voices: list[Voice], random: Generator) -> AssembledCall:
+    voice = voices[random.integers(len(voices))]
+    return assemble(
+        [voice], take_turns([choose_clips(voice, 10, int(random.integers(3)), random)], random), [0], random
+    )
+
+
+def _transfer(voices: list[Voice], channels: tuple[int, ...], random: Generator) -> AssembledCall:
+    first, customer, second = cast = [voices[index] for index in random.choice(len(voices), 3, replace=False)]
+    cues = [
+        cue
+        for agent, speaker in ((first, 0), (second, 2))
+        for cue in take_turns([choose_clips(voice, 5, 0, random) for voice in (agent, customer)], random, (speaker, 1))
+    ]
+    return assemble(cast, cues, channels, random)
 
 
 def _pieces(track: Floats, speech: list[Span]) -> Floats:
@@ -93,17 +105,24 @@ def _pieces(track: Floats, speech: list[Span]) -> Floats:
     return whole.reshape(-1, _PIECE_FRAMES, track.shape[1]).mean(axis=1, dtype=np.float32)
 
 
-def _separations(task: Task, voices: list[Voice], projection: Floats) -> list[float]:
+def _thresholds(task: Task, projection: Floats) -> Floats:
+    """From the dev split: how close two voices in a mix come, and how far one voice strays in the course of a call."""
     engines = task.engines
-    recogniser = engines.recogniser
+    voices, recogniser = load_voices(task.paths, {"dev"}, engines.pool), engines.recogniser
 
-    def separation(index: int) -> float:
-        recording = random_call(voices, True, default_rng([1, index]), vary_pitch=False).recording
+    def split(index: int) -> tuple[bool, float]:
+        random, two = default_rng([1, index]), index < _DEV_CALLS
+        recording = (random_call(voices, True, random, training=False) if two else _alone(voices, random)).recording
         chunks = plan_chunks(find_speech(recording, engines.detector, engines.pool))
-        heard = list(
-            listen(recording, chunks, engines.mel, recogniser, [lambda early: early @ projection], engines.pool)
-        )
-        words = channel_words(heard, 0)
-        return split_voices(voice_track(heard, 0, 0, recording), words)[1] if words else 0.0
+        condensers = {"voice": lambda encoding: encoding.early @ projection}
+        heard = list(listen(recording, chunks, engines.mel, recogniser, condensers, engines.pool))
+        if not (words := channel_words(heard, 0)):
+            return two, 0.0
+        said = Said(voice_track(heard, 0, recording, "voice"), words)
+        labels = said.split(np.zeros(len(words), int), 0)
+        return two, said.distance(labels, 0, 1) if len(set(labels)) == 2 else 0.0
 
-    return [value for value in each(task, "Calibrating", _DEV_CALLS, separation) if value]
+    two, distances = np.array(list(each(task, "Calibrating", 2 * _DEV_CALLS, split))).T
+    closest = np.percentile(distances[(two == 1) & (distances > 0)], 3)
+    furthest = np.percentile(distances[two == 0], 97)
+    return np.array([_TWO_VOICES_MARGIN * closest, max(closest, furthest)])

@@ -6,7 +6,8 @@ from pathlib import Path
 from callreview.core.progress import Progress
 from callreview.engines.loaded import Engines
 
-Report = dict[str, dict[str, float | int | None]]  # what was measured on -> figure -> value
+Figures = dict[str, float | int | None]
+Report = dict[str, Figures]  # by what was measured on
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,3 +15,4 @@ class Task:
     paths: list[Path]
     engines: Engines
     progress: Progress
+    variant: str = "default"

@@ -14,11 +14,12 @@ from callreview.audio.features import FEATURES
 from callreview.audio.recording import Floats
 from callreview.core.errors import CallReviewError
 from callreview.engines import tone
+from callreview.engines.odds import USUAL_CHANCES
 from callreview.training.task import Task
-from callreview.training.tone_data import Speech, acted_speech, calm_speech
+from callreview.training.tone_data import CORPORA_FILE, Speech, acted_speech, calm_speech
 from callreview.training.voices import Voice, load_voices
 
-_CALLS_A_VOICE, _DEV_CALLS_A_VOICE, _CALM_STRETCHES_A_VOICE = 18, 30, 3
+_CALLS_A_VOICE, _DEV_CALLS_A_VOICE, _CALM_STRETCHES_A_VOICE = 20, 40, 3
 _LAYER_WIDTH, _DIMENSIONS = 2048, 160  # blocks 3 and 4
 _EPOCHS = 6
 _TREES = {"objective": "binary:logistic", "max_depth": 4, "eta": 0.07, "subsample": 0.7, "colsample_bytree": 0.25}
@@ -30,31 +31,26 @@ def train(task: Task, folder: Path) -> None:
     from callreview.training.lstm import fit_lstm
 
     voices, dev_voices = (load_voices(task.paths, {split}, task.engines.pool) for split in ("train", "dev"))
+    (folder / CORPORA_FILE).write_text("\n".join(sorted({voice.corpus for voice in voices})), encoding="utf-8")
     projection = _fit_projection(task, voices)
     condense = partial(tone.project, projection=projection.astype(np.float32))
     speech = acted_speech(task, voices, _CALLS_A_VOICE * len(voices), condense, seed=1)
     speech += calm_speech(task, _CALM_STRETCHES_A_VOICE * len(voices), condense)
     dev = acted_speech(task, dev_voices, _DEV_CALLS_A_VOICE * len(dev_voices), condense, seed=2)
 
-    rows = [
-        (phrase, usual, label)
-        for side in speech
-        for usual in [tone.usual_voice(side.phrases)]
-        for phrase, label in zip(side.phrases, side.labels, strict=True)
-        if label is not None
-    ]
-    labels = [label for _, _, label in rows]
-    if not any(labels) or not any(label for side in dev for label in side.labels):
+    rows = [(phrase, usual) for side in speech for usual in [tone.usual_voice(side.phrases)] for phrase in side.phrases]
+    labels = [target for side in speech for target in side.targets]
+    if not any(labels) or not any(target for side in dev for target in side.targets):
         raise CallReviewError("both the train and the dev split need clips whose emotion is `anger`")
     fit_lstm(
-        [tone.against(phrase, usual) for phrase, usual, _ in rows],
+        [tone.against(phrase, usual) for phrase, usual in rows],
         labels,
         _EPOCHS,
         folder / tone.LSTM_FILE,
         task.progress,
     )
     task.progress("Training the trees", 0)
-    table = xgboost.DMatrix(np.stack([tone.statistics(phrase, usual) for phrase, usual, _ in rows]), labels)
+    table = xgboost.DMatrix(np.stack([tone.statistics(phrase, usual) for phrase, usual in rows]), labels)
     (folder / tone.TREES_FILE).write_bytes(xgboost.train(_TREES, table, _ROUNDS).save_raw("json"))
 
     save_file({"projection": projection, "blend": np.zeros(3)}, folder / tone.TONE_FILE)
@@ -63,7 +59,7 @@ def train(task: Task, folder: Path) -> None:
 
 def _fit_projection(task: Task, voices: Sequence[Voice]) -> Floats:
     """The main directions in which whole phrases differ; single frames differ mostly in what is said."""
-    speech = acted_speech(task, voices, 2 * len(voices), lambda early: early[:, -_LAYER_WIDTH:], seed=0)
+    speech = acted_speech(task, voices, 2 * len(voices), lambda encoding: encoding.early[:, -_LAYER_WIDTH:], seed=0)
     means = np.stack([phrase[:, len(FEATURES) :].mean(axis=0) for side in speech for phrase in side.phrases])
     scale = means.std(axis=0)
     principal = PCA(min(_DIMENSIONS, len(means) - 1), random_state=0).fit(means / scale)
@@ -72,9 +68,9 @@ def _fit_projection(task: Task, voices: Sequence[Voice]) -> Floats:
 
 def _fit_blend(model: tone.LstmAndTrees, dev: Sequence[Speech]) -> Floats:
     """Weights for the two opinions, shifted so that 0.5 is passed by one calm speaker in a hundred."""
-    opinions = [model.opinions(side.phrases) for side in dev]
-    labels = np.array([label for side in dev for label in side.labels])
-    known = np.not_equal(labels, None)  # type: ignore[call-overload]
+    opinions = [model.opinions(side.phrases)[0] for side in dev]
+    labels = np.array([target for side in dev for target in side.targets])
+    known = (labels == 0) | (labels > 0.9)
     weights = LogisticRegression().fit(np.concatenate(opinions)[known], labels[known].astype(bool)).coef_[0]
-    calm = (np.concatenate(opinions) @ weights)[np.equal(labels, False)]
-    return np.append(weights, -np.quantile(calm, 1 - _FALSE_ALARMS / tone.USUAL_PHRASES))
+    calm = (np.concatenate(opinions) @ weights)[labels == 0]
+    return np.append(weights, -np.quantile(calm, 1 - _FALSE_ALARMS / USUAL_CHANCES))

@@ -21,15 +21,17 @@ from callreview.training.task import Task
 from callreview.training.telephone import through_telephone
 from callreview.training.voices import Voice, find_corpora
 
+CORPORA_FILE = "corpora.txt"  # those that a tone model was trained on
+
 _CALM_STRETCH = 45.0
 
 
 @dataclass(frozen=True, slots=True)
 class Speech:
-    """One speaker's phrases in one call. A label is None where the phrase is neither clearly raised nor calm."""
+    """One speaker's phrases in one call. A target is 1 for a raised phrase, 0 for a calm one, or between."""
 
     phrases: list[Floats]
-    labels: list[bool | None]
+    targets: list[float]
 
 
 def calm_sources(paths: Sequence[Path]) -> list[Source]:
@@ -41,9 +43,9 @@ def acted_speech(task: Task, voices: Sequence[Voice], calls: int, condense: Cond
     hearing = Hearing(task)
 
     def one_call(index: int) -> list[Speech]:
-        call = random_call(voices, index % 3 == 0, default_rng([seed, index]), vary_pitch=voices[0].split == "train")
+        call = random_call(voices, index % 3 == 0, default_rng([seed, index]), training=voices[0].split == "train")
         tracks = hearing.tracks(call.recording, condense)
-        return [_side(call, speaker, *tracks[call.channel(speaker)]) for speaker in (0, 1) if tracks]
+        return [acted_side(call, speaker, *tracks[call.channel(speaker)]) for speaker in (0, 1) if tracks]
 
     return [side for sides in each(task, "Encoding assembled calls", calls, one_call) for side in sides if side.phrases]
 
@@ -71,9 +73,7 @@ def calm_speech(task: Task, stretches: int, condense: Condenser) -> list[Speech]
         for activity, track in hearing.tracks(recording, condense):
             spans = split_phrases(activity.regions)
             found.append(
-                Speech(
-                    [phrase_windows(recording, 0, activity.gain, track, span) for span in spans], [False] * len(spans)
-                )
+                Speech([phrase_windows(recording, 0, activity.gain, track, span) for span in spans], [0.0] * len(spans))
             )
         return found
 
@@ -87,12 +87,15 @@ def phrase_line(phrase: Span, lines: Sequence[Line]) -> Line:
     return max(lines, key=lambda line: total(clip([line.span], phrase)))
 
 
-def _side(call: AssembledCall, speaker: int, activity: Activity, track: Floats) -> Speech:
+def acted_side(call: AssembledCall, speaker: int, activity: Activity, track: Floats) -> Speech:
     own = [line for line in call.lines if line.speaker == speaker]
     spans = split_phrases(intersect(activity.regions, merge(call.spans(speaker), 0.25)))
-    raised = merge(line.span for line in own if line.clip.raised)
-    shares = [total(clip(raised, span)) / span.length for span in spans]
     return Speech(
         [phrase_windows(call.recording, call.channel(speaker), activity.gain, track, span) for span in spans],
-        [True if share > 0.5 else False if share < 0.05 else None for share in shares],
+        [phrase_target(span, own) for span in spans],
     )
+
+
+def phrase_target(phrase: Span, lines: Sequence[Line]) -> float:
+    shares = [total(clip([line.span], phrase)) for line in lines]
+    return round(float(np.average([line.clip.target for line in lines], weights=np.add(shares, 1e-9))), 2)

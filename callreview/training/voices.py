@@ -21,8 +21,13 @@ class Clip:
 
     @property
     def raised(self) -> bool | None:
-        """None where the actor's brief and the listeners disagree: such clips teach and prove nothing."""
+        """None where the actor's brief and the listeners disagree."""
         return self.heard_as_anger if self.heard_as_anger == (self.emotion == "anger") else None
+
+    @property
+    def target(self) -> float:
+        """What a model should say of it: less sure where the two disagree."""
+        return 0.7 * (self.emotion == "anger") + 0.3 * self.heard_as_anger
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -25,11 +25,9 @@ class _Converter(Checkpoint):
         self._state_layers: int = self.config["num_decoder_layers"]
 
     def write_stage(self, stage: int, path: Path) -> None:
-        """The first stage starts from mel frames and exposes its blocks; the last ends in the joint's space."""
+        """The first stage exposes its blocks; the last ends in the joint's space."""
         graph = Graph()
-        x = graph.input("frames", ["time", self._width if stage else self._bands])
-        if stage == 0:
-            x = self._subsample(graph, x)
+        x = graph.input("frames", ["time", self._width])
         length = graph.op("Shape", x, end=1)
         blocks = []
         for block in range(stage * BLOCKS_PER_STAGE, (stage + 1) * BLOCKS_PER_STAGE):
@@ -71,7 +69,10 @@ class _Converter(Checkpoint):
         filters = librosa.filters.mel(sr=16_000, n_fft=512, n_mels=self._bands)
         save_file({"filters": np.ascontiguousarray(filters.T)}, path)
 
-    def _subsample(self, graph: Graph, mel: str) -> str:
+    def write_subsampling(self, path: Path) -> None:
+        graph = Graph()
+        mel = graph.input("mel", ["time", self._bands])
+
         def convolve(x: str, layer: int, **attributes: object) -> str:
             return graph.op("Conv", x, *self.affine(f"encoder.subsampling.layers.{layer}"), **attributes)
 
@@ -83,7 +84,7 @@ class _Converter(Checkpoint):
         weight, bias = self.affine("encoder.subsampling.linear")
         x = graph.op("Reshape", graph.op("Transpose", x, perm=[0, 2, 1, 3]), [-1, weight.shape[1]])
         # Left in float: its input spans a wide range, and every later block inherits its error.
-        return graph.op("Gemm", x, weight, bias, transB=1)
+        graph.save(path, frames=graph.op("Gemm", x, weight, bias, transB=1))
 
     def _block(self, graph: Graph, x: str, length: str, name: str) -> str:
         def normed(x: str, norm: str) -> str:
@@ -149,6 +150,7 @@ def writers(source: Path) -> dict[str, Callable[[Path], None]]:
     converter = _Converter(source)
     stages = {stage_name(stage): partial(converter.write_stage, stage) for stage in range(converter.stages)}
     return stages | {
+        "subsampling.onnx": converter.write_subsampling,
         "predictor.onnx": converter.write_predictor,
         "joint.onnx": converter.write_joint,
         "mel.safetensors": converter.write_mel_filters,

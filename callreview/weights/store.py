@@ -52,7 +52,7 @@ class ModelStore:
         for model in missing:
             self._build(model, progress, keep_checkpoint=engines.device == "cuda" and model is SPEECH_MODEL)
         if engines.device == "cuda":
-            self._download(SPEECH_MODEL, progress)
+            self.download(SPEECH_MODEL, progress)
         pipeline = self.pipeline_folder(engines.pyannote_pipeline)
         if engines.diarizer == "pyannote" and pipeline.parent == self.root and not pipeline.exists():
             from callreview.weights.download import download_pipeline
@@ -83,7 +83,8 @@ class ModelStore:
                 shutil.copyfile(self.root / model.folder_name / name, target / f"{name}.part")
                 (target / f"{name}.part").replace(target / name)
 
-    def _download(self, model: HubModel, progress: Progress) -> Path:
+    def download(self, model: HubModel, progress: Progress) -> Path:
+        """The folder of the model as published."""
         from callreview.weights.download import download
 
         source = self.checkpoint_folder(model)
@@ -106,7 +107,7 @@ class ModelStore:
         with FileLock(self.root / "set-up.lock"):
             if self.is_ready(model):  # another process did it while this one waited
                 return
-            source = self._download(model, progress)
+            source = self.download(model, progress)
             writers: dict[str, Callable[[Path], None]] = import_module(model.converter).writers(source)
             writers[PROBE] = write_probe
             for index, (name, write) in enumerate(writers.items()):

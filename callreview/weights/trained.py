@@ -3,13 +3,19 @@
 import hashlib
 import shutil
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from callreview.settings import RESOURCES
 
-TRAINED = ("tone", "sentiment", "speakers", "roles")
+TRAINED = ("tone", "conduct", "greeting", "speakers", "overlap", "sentiment", "roles")
+
+
+def lesson_name(model: str) -> str:
+    """Under which what verdicts taught a model is versioned."""
+    return f"{model}-lessons"
 
 
 class TrainedModels:
@@ -28,6 +34,14 @@ class TrainedModels:
     def fingerprint(self, name: str) -> str:
         files = sorted(self.folder(name).iterdir())
         return hashlib.sha256(b"".join(file.read_bytes() for file in files if file.is_file())).hexdigest()[:12]
+
+    def roll_back(self, name: str) -> bool:
+        """Go back to the version before, if there is a team's version. The one set aside stays on disk."""
+        if not self.versions(name):
+            return False
+        folder = self.folder(name)
+        folder.rename(folder.with_name(f"{folder.name}-rolled-back-{time.time_ns()}"))
+        return True
 
     @contextmanager
     def new_version(self, name: str) -> Iterator[Path]:

@@ -28,7 +28,11 @@ def reopening(name, figures):
 
 
 def in_window(library, *calls):
-    environment = os.environ | ({} if os.environ.get("DISPLAY") else {"QT_QPA_PLATFORM": "offscreen", "QT_LOGGING_RULES": "default.warning=false"})
+    environment = os.environ | (
+        {}
+        if os.environ.get("DISPLAY")
+        else {"QT_QPA_PLATFORM": "offscreen", "QT_LOGGING_RULES": "default.warning=false"}
+    )
     command = [sys.executable, "-m", __name__, str(time.time()), library, *calls]
     return json.loads(subprocess.run(command, env=environment, check=True, stdout=subprocess.PIPE).stdout)
 

@@ -123,3 +123,33 @@ def test_it_fits_a_small_screen_turns_dark_and_shows_names_as_text(window):
     assert (window.review.title.text(), window.review.title.textFormat()) == ("&lt;b&gt; Zoë.opus", Qt.PlainText)
     window.choose_theme("Dark")
     assert window.review.timeline.tracks.grab().toImage().pixelColor(2, 2).name() == DARK.panel
+
+
+def test_flags_are_judged_by_keyboard(qtbot, window, library, demo):
+    def verdicts():
+        return [finding.verdict for finding in kinds(window.call.analysis, "obscenity")]
+
+    findings = window.review.findings
+    while not findings.verdict_actions[0].isEnabled() or "Obscenity" not in findings.list.currentItem().text():
+        qtbot.keyClick(window, Qt.Key_N)
+    qtbot.keyClick(window, Qt.Key_Space)
+    for key, outcome in ((Qt.Key_D, "dismissed"), (Qt.Key_C, "confirmed"), (Qt.Key_C, None)):
+        qtbot.keyClick(window, key)
+        qtbot.waitUntil(lambda: verdicts() == [outcome])  # noqa: B023
+
+    word = click_word(qtbot, window, "account")
+    next(each for each in findings.missed.actions() if each.text() == "Refusal").trigger()
+    qtbot.waitUntil(lambda: "missed" in [finding.verdict for finding in window.call.analysis.findings])
+    (marked,) = library.decisions(demo.identity())[1]
+    assert (marked.kind, marked.span.start < word.start < marked.span.end) == ("refusal", True)
+
+
+def test_a_typed_word_counts_at_once_and_the_unsure_queue_follows(qtbot, window):
+    dialog = window.teach()
+    qtbot.mouseClick(dialog.retrain, Qt.LeftButton)
+    qtbot.waitUntil(lambda: "needs new verdicts" in dialog.states["tone"].text(), timeout=PATIENCE)
+    qtbot.keyClicks(dialog.lists["insult"], "Engineer")
+    dialog.accept()
+    qtbot.waitUntil(lambda: "“engineer”" in [finding.detail for finding in kinds(window.call.analysis, "insult")])
+    window.view.setCurrentText("Unsure")
+    qtbot.waitUntil(lambda: [entry.doubt >= 0.1 for entry in window.calls.entries] == [True])

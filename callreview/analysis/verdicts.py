@@ -1,0 +1,66 @@
+"""Reviewers' verdicts laid over what the machine found."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from callreview.analysis.conduct import Candidate
+from callreview.core.analysis import CONDUCT, Analysis, Finding, Greeting, Verdict, VerdictKind
+from callreview.core.spans import Seconds, Span
+
+MARKED = "marked by a reviewer"
+
+_EARLY, _JUST_HEARD = 0.1, 3.0
+
+
+def with_verdict(finding: Finding, verdicts: Sequence[Verdict]) -> Finding:
+    outcomes = [verdict.outcome for verdict in verdicts if verdict.is_about(finding)]
+    return replace(finding, verdict=outcomes[-1]) if outcomes else finding
+
+
+def reviewed_conduct(candidates: Sequence[Candidate], verdicts: Sequence[Verdict]) -> list[Candidate]:
+    """What a reviewer confirmed or marked stays a finding, whatever a later model makes of it."""
+    if not verdicts:
+        return list(candidates)
+    reviewed = []
+    for candidate in candidates:
+        finding = with_verdict(candidate.finding, verdicts)
+        if candidate.flagged or finding.verdict in (None, "dismissed"):
+            upheld = finding.verdict in ("confirmed", "missed")
+            reviewed.append(Candidate(finding, 1.0 if upheld else candidate.weight, candidate.flagged))
+    flagged = [candidate.finding for candidate in reviewed if candidate.flagged]
+    for verdict in verdicts:
+        if verdict.kind in CONDUCT and verdict.outcome != "dismissed" and not any(map(verdict.is_about, flagged)):
+            marked = Finding(verdict.kind, verdict.role, *verdict.span, MARKED, verdict.outcome)
+            reviewed.append(Candidate(marked, 1.0, True))
+    return reviewed
+
+
+def reviewed_greeting(greeting: Greeting, verdicts: Sequence[Verdict]) -> Greeting:
+    for verdict in reversed(verdicts):
+        if verdict.kind == "greeting":
+            return Greeting(True, *verdict.span)
+        if verdict.kind == "no_greeting" and verdict.outcome != "dismissed":
+            return Greeting(False)
+    return greeting
+
+
+def doubt(candidates: Sequence[Candidate], greeting_score: float, verdicts: Sequence[Verdict]) -> float:
+    """A verdict teaches most where the machine is nearest to 0.5 and nobody has given one."""
+    scores = [each.weight for each in candidates if each.finding.role != "customer" and each.finding.verdict is None]
+    if not any(verdict.kind in ("greeting", "no_greeting") for verdict in verdicts):
+        scores.append(greeting_score)
+    return max((1 - abs(2 * score - 1) for score in scores), default=0.0)
+
+
+def mark_missed(analysis: Analysis, kind: VerdictKind, time: Seconds) -> Verdict:
+    """A verdict on the agent's phrase or sentence at that time, or else on the one just heard."""
+    conversation = analysis.conversation
+    agents = [index for index, role in enumerate(analysis.roles) if role == "agent"]
+    if kind == "raised_voice":
+        spans = [phrase.span for agent in agents for phrase in conversation.speakers[agent].phrases]
+    else:
+        said = ((conversation.turns[remark.turn], remark) for remark in conversation.remarks)
+        times = (turn.times(remark.first, remark.last) for turn, remark in said if turn.speaker in agents)
+        spans = [Span(start or 0.0, end or 0.0) for start, end in times]
+    heard = [span for span in spans if span.start <= time + _EARLY and time - span.end < _JUST_HEARD]
+    return Verdict(kind, "agent", max(heard, default=Span(max(0.0, time - 1), time + 1)), "missed")

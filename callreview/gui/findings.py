@@ -1,0 +1,91 @@
+"""The list of findings, where a reviewer confirms a flag, dismisses it, or marks one that was missed."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QHBoxLayout, QMenu, QToolButton, QVBoxLayout, QWidget
+
+from callreview.analysis.verdicts import mark_missed
+from callreview.core.analysis import CONDUCT, Finding, Outcome, Verdict, VerdictKind
+from callreview.core.spans import Seconds, Span, clock
+from callreview.export.wording import FINDING_NAMES, describe
+from callreview.gui.open_call import OpenCall
+from callreview.gui.parts import action, button, fill, label
+from callreview.gui.summary import Moments
+from callreview.gui.theme import Theme
+
+_JUDGED = (*CONDUCT, "no_greeting", "interruption")
+_MISSABLE: dict[VerdictKind, str] = {kind: FINDING_NAMES[kind] for kind in CONDUCT}
+_MISSABLE |= {"greeting": "Greeting", "no_greeting": "No greeting"}
+
+
+class FindingsPanel(QWidget):
+    def __init__(self, call: OpenCall, playhead: Callable[[], Seconds]) -> None:
+        super().__init__()
+        self._call, self._playhead = call, playhead
+        self._findings: tuple[Finding, ...] = ()
+        self._heading = label("FINDINGS", "heading")
+        self.list = Moments("Findings")
+        self.missed = QMenu("The agent, &here", self)
+        for kind, name in _MISSABLE.items():
+            self.missed.addAction(name, partial(self._mark, kind))
+        self._mark_missed = action(self, "&Missed…", "M", self._offer_kinds)
+        self._mark_missed.setToolTip("Mark what the agent did at the playhead and the models missed (M)")
+        self.verdict_actions = [
+            action(self, "&Confirm", "C", partial(self._judge, "confirmed")),
+            action(self, "&Dismiss", "D", partial(self._judge, "dismissed")),
+        ]
+        self._missed_button: QToolButton = button(self._mark_missed)
+        buttons = fill(QHBoxLayout(), *map(button, self.verdict_actions), None, self._missed_button, spacing=4)
+        fill(QVBoxLayout(self), self._heading, self.list, buttons, spacing=6)
+        self.list.currentRowChanged.connect(self._enable)
+
+    def show_findings(self, theme: Theme) -> None:
+        analysis, before = self._call.analysis, self._current()
+        self._findings = analysis.findings if analysis else ()
+        self.list.show_moments(
+            (f"{clock(each.start or 0)}  {describe(each)}", each.start, theme.of_finding(each))
+            for each in self._findings
+        )
+        for row, finding in enumerate(self._findings):
+            font = self.list.item(row).font()
+            font.setStrikeOut(finding.verdict == "dismissed")
+            self.list.item(row).setFont(font)
+            if before and (finding.kind, finding.start) == (before.kind, before.start):
+                self.list.setCurrentRow(row)
+        self._heading.setText(f"FINDINGS ({len(self._findings) or 'NONE'})" if analysis else "FINDINGS")
+        self._enable()
+
+    def follow_playhead(self) -> None:
+        """After a jump to a finding, that is the one that the keys judge."""
+        now, current = self._playhead(), self._current()
+        here = [row for row, each in enumerate(self._findings) if abs((each.start or 0) - now) < 0.05]
+        if here and not (current and self.list.currentRow() in here):
+            self.list.setCurrentRow(max(here, key=lambda row: self._findings[row].kind in _JUDGED))
+
+    def _current(self) -> Finding | None:
+        row = self.list.currentRow()
+        return self._findings[row] if 0 <= row < len(self._findings) else None
+
+    def _enable(self) -> None:
+        current = self._current()
+        for each in self.verdict_actions:
+            each.setEnabled(current is not None and current.kind in _JUDGED)
+        markable = bool(self._call.analysis and "agent" in self._call.analysis.roles)
+        self._mark_missed.setEnabled(markable)
+        self.missed.setEnabled(markable)
+
+    def _judge(self, outcome: Outcome) -> None:
+        """The same verdict again takes it back, and so does dismissing one's own mark."""
+        if finding := self._current():
+            if finding.verdict == "missed" and outcome == "confirmed":
+                return
+            verdict = Verdict(finding.kind, finding.role, Span(finding.start or 0, finding.end or 0), outcome)
+            self._call.set_verdict(None if finding.verdict in (outcome, "missed") else verdict, replacing=finding)
+
+    def _offer_kinds(self) -> None:
+        self.missed.popup(self._missed_button.mapToGlobal(self._missed_button.rect().topLeft()))
+
+    def _mark(self, kind: VerdictKind) -> None:
+        if analysis := self._call.analysis:
+            self._call.set_verdict(mark_missed(analysis, kind, self._playhead()))

@@ -1,0 +1,115 @@
+"""The dialog in which a team edits its word lists and retrains from its verdicts."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import (
+    QDialog,
+    QGridLayout,
+    QHBoxLayout,
+    QPlainTextEdit,
+    QPushButton,
+    QTabWidget,
+    QVBoxLayout,
+    QWidget,
+)
+
+from callreview.analysis.lessons import SUBJECTS, Subject
+from callreview.core.progress import quiet
+from callreview.gui.background import Background
+from callreview.gui.parts import fill, label
+from callreview.library.library import Library
+from callreview.settings import word_list
+
+_MODELS = {"tone": "Raised voice", "conduct": "Rude words", "greeting": "Greeting"}
+_LISTS = {
+    "greeting": ("Greeting", "Your company's name or opening phrase. It counts even when slightly misheard."),
+    "obscenity": ("Obscenities", "Added to the built-in list. * stands for any letters."),
+    "insult": ("Insults", "Added to the built-in list. * stands for any letters."),
+    "refusal": ("Refusals", "Added to the built-in list. * stands for any letters."),
+    "allowed": ("Allowed", "Names and trade words that are never rude."),
+}
+
+
+class TeachingDialog(QDialog):
+    taught = Signal()
+
+    def __init__(self, parent: QWidget, library: Library, background: Background) -> None:
+        super().__init__(parent)
+        self._library, self._background = library, background
+        self.setWindowTitle("Teach the models")
+        self.setWindowModality(Qt.WindowModality.WindowModal)
+        self.states = {subject: label(style="muted", wrap=True) for subject in SUBJECTS}
+        self.rollbacks = {subject: QPushButton("Roll back", autoDefault=False) for subject in SUBJECTS}
+        self.lists = {name: QPlainTextEdit(tabChangesFocus=True) for name in _LISTS}
+        self.retrain = QPushButton("Retrain from verdicts", autoDefault=False)
+        self.retrain.setObjectName("primary")
+        self.retrain.clicked.connect(self._learn)
+        close = QPushButton("Save and close", autoDefault=False)
+        close.clicked.connect(self.accept)
+        self.finished.connect(self._save_words)
+
+        about = "Confirm (C), dismiss (D) and mark (M) flags, then retrain. A new model is used only if it does better."
+        fill(
+            QVBoxLayout(self),
+            label("From reviewers' verdicts", "title"),
+            label(about, "muted", wrap=True),
+            self._models(),
+            fill(QHBoxLayout(), self.retrain, None),
+            label("Word lists, one entry a line", "title"),
+            self._word_lists(),
+            fill(QHBoxLayout(), None, close),
+            margin=16,
+        )
+        self.resize(680, 520)
+        self._show({})
+
+    def _models(self) -> QGridLayout:
+        grid = QGridLayout()
+        grid.setColumnStretch(1, 1)
+        for row, subject in enumerate(SUBJECTS):
+            for column, widget in enumerate((label(_MODELS[subject]), self.states[subject], self.rollbacks[subject])):
+                grid.addWidget(widget, row, column)
+            self.rollbacks[subject].clicked.connect(partial(self._roll_back, subject))
+        return grid
+
+    def _word_lists(self) -> QTabWidget:
+        tabs = QTabWidget()
+        for name, (title, about) in _LISTS.items():
+            path = word_list(self._library.folder, name)
+            self.lists[name].setPlainText(path.read_text(encoding="utf-8-sig") if path.exists() else "")
+            self.lists[name].setPlaceholderText(about)
+            self.lists[name].setAccessibleName(title)
+            self.lists[name].document().setModified(False)
+            tabs.addTab(self.lists[name], title)
+        return tabs
+
+    def _show(self, messages: dict[Subject, str]) -> None:
+        self.retrain.setEnabled(True)
+        for subject, state in self.states.items():
+            lesson = self._library.lessons.get(subject)
+            usual = f"taught by verdicts on {len(lesson.calls)} calls" if lesson else "not yet taught"
+            state.setText(messages.get(subject, usual))
+            self.rollbacks[subject].setEnabled(lesson is not None)
+        if messages:
+            self.taught.emit()
+
+    def _learn(self) -> None:
+        def learn_all() -> dict[Subject, str]:
+            from callreview.training.verdicts import learn
+
+            return {subject: learn(self._library, subject, quiet).message for subject in SUBJECTS}
+
+        self.retrain.setEnabled(False)
+        for state in self.states.values():
+            state.setText("training…")
+        self._background.run("learn", learn_all, self._show)
+
+    def _roll_back(self, subject: Subject) -> None:
+        self._background.write(
+            partial(self._library.roll_back, subject), lambda _: self._show({subject: "rolled back"})
+        )
+
+    def _save_words(self) -> None:
+        if changed := {name: edit.toPlainText() for name, edit in self.lists.items() if edit.document().isModified()}:
+            self._background.write(partial(self._library.save_words, changed), lambda _: self.taught.emit())
