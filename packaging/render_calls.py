@@ -1,6 +1,6 @@
 """Renders synthetic calls from the model-labelled examples: python packaging/render_calls.py FOLDER
 
-`openings-train` trains the greeting spotter. `openings-test` and `conduct-test` are for measuring, in other voices.
+`openings-train` trains the greeting spotter. The other folders are for measuring, in other voices.
 """
 
 import json
@@ -88,5 +88,6 @@ def render_conduct(folder: Path) -> None:
 if __name__ == "__main__":
     target = Path(sys.argv[1])
     render_openings(target / "openings-train", "train", TRAIN_VOICES)
+    render_openings(target / "openings-dev", "dev", TEST_VOICES)
     render_openings(target / "openings-test", "test", TEST_VOICES)
     render_conduct(target / "conduct-test")

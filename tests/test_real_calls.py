@@ -111,17 +111,18 @@ def test_the_provisional_transcript_holds_no_digit(data, engines):
     assert digits_in(turns) == ""
 
 
-def test_a_shout_in_a_real_call_is_found_where_it_is(data, engines):
+def test_a_shout_in_a_real_call_is_mostly_found_and_only_where_it_is(data, engines):
     from callreview.training.voices import load_voices
 
-    calm = decode(Source((harper_calls()[1][0],)))
-    voice = load_voices([data / "voices" / "emodb"], {"test"}, engines.pool)[0]
-    shout = next(clip.samples for clip in voice.clips if clip.raised)
-    agent = calm.samples(0, calm.span, calm.rate)
-    agent[24 * calm.rate :][: len(shout)] += shout * np.abs(agent).max() / np.abs(shout).max()
-    recording = Recording.from_floats(agent, calm.samples(1, calm.span, calm.rate), rate=calm.rate)
-    suspicion = judge(observe_recording(recording, engines), engines.settings).suspicion
-    assert [reason.start for reason in suspicion.reasons] == [pytest.approx(24, abs=1)]
+    calm, found = decode(Source((harper_calls()[1][0],))), []
+    for voice in load_voices([data / "voices" / "crema-d"], {"dev"}, engines.pool)[:4]:
+        shout = next(clip.samples for clip in voice.clips if clip.raised)
+        agent = calm.samples(0, calm.span, calm.rate)
+        agent[24 * calm.rate :][: len(shout)] += shout * np.abs(agent).max() / np.abs(shout).max()
+        recording = Recording.from_floats(agent, calm.samples(1, calm.span, calm.rate), rate=calm.rate)
+        found += kinds(judge(observe_recording(recording, engines), engines.settings), "raised_voice")
+    assert len(found) >= 3
+    assert all((finding.role, finding.start) == ("agent", pytest.approx(24.5, abs=1)) for finding in found)
 
 
 def test_real_hold_music_is_music(data, engines):

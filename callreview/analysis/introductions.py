@@ -20,10 +20,12 @@ _NAME_EXPECTED = phrases(
     r"(?:calling|ringing|phoning)(?: you)?(?: back)? from",
 )
 _NAME_MAY_FOLLOW = phrases(
+    r"(?:i'm|i am|calling|touch|shopping|banking|flying|staying) (?:with|from)|(?:offices?|team|desk) of",
+    r"(?:advis[eo]r|agent|manager|nurse|engineer|consultant|assistant|receptionist|team)s? (?:at|with|for)",
     r"this is|it's|it is|i'm|i am|we're|we are|myself|this side|you(?:'ve| have) got|you have",
     r"you're (?:on )?with|call me",
-    r"from|here at|work(?:ing)? (?:for|at|with)|(?:i'm|i am|calling|touch|shopping|banking|flying|staying) with",
-    r"back to|for (?:trying|using|visiting|holding for|waiting for|dial+ing)|representing",
+    r"from|here at|work(?:ing)? (?:for|at|with)",
+    r"back to|for (?:trying|using|visiting|holding for|waiting for|dial+ing)|represent(?:ing)?|you calling",
 )
 _NAME_PRECEDES = phrases(
     r"speaking(?! to| with| of| about)|here(?! is| are| you| we| it)|calling|from|with|at|again from",
@@ -72,7 +74,8 @@ def introductions(tokens: Tokens) -> Iterator[int]:
                 or not _could_be_name(tokens, name)
             ):
                 continue
-            if pattern is _NAME_EXPECTED or _is_capitalised(tokens, name) or _names_a_company(tokens, name):
+            expected = pattern is _NAME_EXPECTED and name == last + 1
+            if expected or _is_capitalised(tokens, name) or _names_a_company(tokens, name):
                 yield first
     for first, last in _proper_names(tokens):
         if first not in others and _stands_alone(tokens, first, last):

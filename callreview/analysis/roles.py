@@ -26,7 +26,9 @@ class Cast:
         for turn in conversation.turns:
             self._said.setdefault(turn.speaker, []).append(turn.text)
         spoken = conversation.layout != "chat"
-        self.recorded = {index for index, texts in self._said.items() if spoken and is_recording(texts)}
+        self.recorded = {
+            index for index, texts in self._said.items() if spoken and is_recording(texts, len(self._said) > 2)
+        }
         stated = {index: speaker.stated_role for index, speaker in enumerate(conversation.speakers)}
         self._people = [index for index in self._said if index not in self.recorded and stated[index] != "other"]
         self._evidence = {index: self._weigh(index) for index in self._people}

@@ -10,7 +10,7 @@ from callreview.audio.recording import Floats, Recording
 from callreview.core.conversation import Word
 from callreview.core.spans import Span
 from callreview.engines.encoder import Encoding
-from callreview.engines.overlap import OverlapHead, overlaps
+from callreview.engines.overlap import OverlapHead, overlaps, possible_overlaps
 from callreview.engines.voices import Labels, Said, VoiceGrouper
 
 
@@ -52,7 +52,7 @@ class BuiltinDiarizer:
             nearest = [np.abs(middles[labels == voice] - span.middle).min() for voice in range(len(floors))]
             for speaker in np.argsort(nearest)[:2]:
                 floors[speaker].append(span)
-        return Diarization(floors, [*both, *said.doubtful(labels)])
+        return Diarization(floors, [*possible_overlaps(crossings.overlap), *said.doubtful(labels)])
 
 
 class OneSideDiarizer:

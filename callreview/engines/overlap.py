@@ -15,7 +15,7 @@ from callreview.engines.runtime import open_session
 
 NETWORK_FILE, OVERLAP_FILE = "frames.onnx", "overlap.safetensors"
 
-_SHORTEST, _BREATH = 0.3, 0.9  # either voice may take a breath, and the head loses the fainter one now and then
+_POSSIBLE, _SHORTEST, _BREATH, _LONG_FRAMES = 0.3, 0.3, 0.5, 36
 
 
 class Crossings(NamedTuple):
@@ -40,6 +40,19 @@ class OverlapHead:
         return Crossings(*probability(log_odds[0]))
 
 
-def overlaps(probabilities: Floats, threshold: float) -> list[Span]:
-    found = merge(runs(probabilities > threshold, ENCODER_FRAME_RATE), _BREATH)
+def possible_overlaps(probabilities: Floats) -> list[Span]:
+    found = merge(runs(probabilities > _POSSIBLE, ENCODER_FRAME_RATE), _BREATH)
     return [span for span in found if span.length >= _SHORTEST]
+
+
+def overlaps(probabilities: Floats, threshold: float) -> list[Span]:
+    """Two back-channels close together look like one long overlap, so a long one must be sure for most of 3 s."""
+    found = []
+    for span in possible_overlaps(probabilities):
+        own = probabilities[span.indices(ENCODER_FRAME_RATE)]
+        if len(own) < _LONG_FRAMES or np.sort(own)[-_LONG_FRAMES:].mean() > threshold:
+            found.append(span)
+        else:
+            sure = runs(own > threshold, ENCODER_FRAME_RATE)
+            found += [Span(span.start + part.start, span.start + part.end) for part in sure]
+    return found

@@ -21,15 +21,15 @@ VOICEMAIL = phrases(
 _MENU = phrases(
     rf"(?:for|to|if) (?:\S+ ){{1,10}}(?:press|dial) {_KEY}|press {_KEY} (?:for|to|if|now)",
     r"options have (?:recently )?changed|(?:main|previous) menu|party's extension|using your touch ?-?tone",
-    r"call (?:may be|is being|is|will be) (?:recorded|monitored)",
 )
+_NOTICE = phrases(r"calls? (?:may be|is being|is|are|will be) (?:recorded|monitored)")
 # People say these too, but then they go on to converse.
-_PERSON = phrases(r"how (?:can|may) i|can i help|speaking|um|uh|yeah|okay|let me|i'm calling")
+_PERSON = phrases(r"how (?:can|may) i|can i help|speaking|um|uh|yeah|okay|let me|i'm calling|my name")
 _WORDS_A_CUE = 22
 
 
-def is_recording(turns: Sequence[str]) -> bool:
-    """Whether everything that one voice says is a recorded message."""
+def is_recording(turns: Sequence[str], by_notice: bool = True) -> bool:
+    """Whether everything that one voice says is a recorded message. Agents give the recording notice too."""
     tokens = Tokens(" ".join(turns).split())
-    cues = sum(1 for pattern in (QUEUE, VOICEMAIL, _MENU) for _ in tokens.find(pattern))
+    cues = sum(1 for pattern in (QUEUE, VOICEMAIL, _MENU, *[_NOTICE] * by_notice) for _ in tokens.find(pattern))
     return cues * _WORDS_A_CUE >= len(tokens.plain) - _WORDS_A_CUE / 2 and cues > 0 and not tokens.has(_PERSON)

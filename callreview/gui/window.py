@@ -142,6 +142,7 @@ class MainWindow(QMainWindow):
         fill(QVBoxLayout(centre), self.problem, across).setStretch(1, 1)
         centre.setContentsMargins(8, 6, 8, 0)
         self.problem.hide()
+        self.list.setFocus()
         self.setWindowTitle("callreview")
         self.setWindowIcon(icon("app", LIGHT.agent))
         self.setAcceptDrops(True)

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import torch
 from torch import nn
-from transformers import AutoModel
+from transformers import AutoModel, logging
 
 from callreview.engines.text import Adapter, load_tokenizer, token_ids
 from callreview.training.fitting import descend
@@ -19,6 +19,8 @@ _RANK, _BATCH, _MOST_STEPS, _SEEN = 32, 32, 1100, 4
 
 def fit_adapter(examples: Sequence[Example], classes: int, task: Task) -> Adapter:
     """On each example's first text."""
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
     store = task.engines.store
     tokenizer = load_tokenizer(store.folder(TEXT_MODEL))
     encoder = AutoModel.from_pretrained(

@@ -1,7 +1,9 @@
 """Training the sentence classifier for rude words."""
 
 import random
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 from pathlib import Path
 
 import msgspec
@@ -19,11 +21,11 @@ from callreview.training.tables import Message, read_rows, training_files
 from callreview.training.task import Task
 
 _CLEAN = CLASSES.index("clean")
-_DIALOGUES, _FROM_THE_WEB, _LONGEST_POST = 320, 800, 30
+_TURNS_A_CORPUS, _FROM_THE_WEB, _LONGEST_POST = 3200, 800, 30
 _VERSIONS = 3  # of each service example: as written, and in other surroundings
 _SERVICE_WEIGHT, _WEB_WEIGHT = 2.5, 0.5
 _EMPHASIS, _SMOOTHING = (0.7, 1.0, 0.25), 0.03
-_HELD_OUT = 0.25
+_HELD_OUT = 0.15
 # Each false flag accuses someone, and an agent says some twenty sentences in a short call.
 _ROUTINE_ALARMS, _NEAR_MISS_ALARMS = 0.001, 0.01
 
@@ -35,6 +37,7 @@ class Row(msgspec.Struct):
     label: str = ""
     before: str | None = None
     after: str = ""
+    introduction: str | None = None
     kinds: list[str] = []
     turns: list[Message] = []
 
@@ -56,14 +59,15 @@ def train(task: Task, folder: Path) -> None:
     for file in training_files(task.paths):
         rows = read_rows(file, Row)
         (written_dev if ".dev." in file.name else written).extend(row for row in rows if row.before is not None)
-        posts += _some(
-            [row for row in rows if row.before is None and 0 < len(row.text.split()) <= _LONGEST_POST],
-            _FROM_THE_WEB,
-            chance,
-        )
-        dialogues = _some([row for row in rows if row.turns], _DIALOGUES, chance)
-        unused += [row for row in rows if row.turns and row not in dialogues]
-        for dialogue in dialogues:
+        short = [row for row in rows if row.before is None and 0 < len(row.text.split()) <= _LONGEST_POST]
+        posts += _some([row for row in short if row.label], _FROM_THE_WEB, chance)
+        # Unlabelled lines are polite openings, whose odd company names could pass for name-calling.
+        openings = (each.texts for row in short if not row.label for each in sentences_in_context([Turn(0, row.text)]))
+        routine += [*openings, *(Row(f"Hello, {row.introduction}.").texts for row in short if row.introduction)] * 2
+        dialogues = chance.sample(talks := [row for row in rows if row.turns], len(talks))
+        count = bisect_left(list(accumulate(len(row.turns) for row in dialogues)), _TURNS_A_CORPUS)
+        unused += dialogues[count : 2 * count]
+        for dialogue in dialogues[:count]:
             if chance.random() < _HELD_OUT:
                 routine_dev += dialogue_sentences(dialogue, "agent")
             else:
@@ -82,9 +86,9 @@ def train(task: Task, folder: Path) -> None:
         examples.append(Example((text, text, chance.choice(written).texts[2]), CLASSES.index(kind), _WEB_WEIGHT))
     adapter = fit_adapter(examples, len(CLASSES), task)
     # The head also gets polite talk that the adapter never saw, and so learns where the adapter errs.
-    for index, dialogue in enumerate(_some(unused, 2 * _DIALOGUES, chance)):
-        if index % 3:
-            examples += [Example(texts, _CLEAN) for texts in dialogue_sentences(dialogue, "agent")]
+    for index, dialogue in enumerate(unused):
+        if index % 2:
+            examples += [Example(texts, _CLEAN) for texts in dialogue_sentences(dialogue, None)]
         else:
             routine_dev += dialogue_sentences(dialogue, "agent")
     weights = fit_head(examples, len(CLASSES), task, adapter, _EMPHASIS, _SMOOTHING) | adapter._asdict()

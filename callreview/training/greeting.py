@@ -32,6 +32,7 @@ _NARROW, _DETECTORS, _RUN = 48, 64, 9
 _STEPS, _BATCH = 900, 48
 _DEV_EVERY = 5
 _FALSE_GREETINGS = 0.02
+_UNHEARD_VOICES = 5.0  # log-odds: the further margin that other voices needed, on `openings-dev`
 
 # One hearing of one opening: its windows' frames, and which of them lie on the introduction.
 _Opening = tuple[Floats, np.ndarray]
@@ -66,6 +67,7 @@ def train(task: Task, folder: Path) -> None:
         for windows in without
     ]
     shift = max(0.0, float(log_odds(np.quantile(peaks, 1 - _FALSE_GREETINGS)))) if peaks else 0.0
+    shift += _UNHEARD_VOICES
     save_file(weights | {"out.bias": weights["out.bias"] - np.float32(shift)}, folder / SPOTTER_FILE)
 
 

@@ -25,8 +25,9 @@ from callreview.weights.graph import Graph
 _ACTED, _SHIFTED, _DEV, _TEST = 560, 140, 120, 100
 _NARROW, _WIDTH, _DILATIONS = 96, 96, (1, 2, 4, 8)
 _STEPS, _BATCH, _CROP = 1800, 24, 100
-_THRESHOLDS = np.linspace(0.05, 0.9, 18)
-_FALSE_AN_HOUR = 1.0
+_THRESHOLDS = np.linspace(0.8, 0.995, 40)
+# Assembled mixtures hold a decoy pair of back-channels in nearly every call, so the shipped threshold allows more.
+_FALSE_AN_HOUR, _FALSE_ON_DEV = 1.0, 2.0
 
 
 class _Heard(NamedTuple):
@@ -40,7 +41,7 @@ def train(task: Task, folder: Path) -> None:
     narrow = _fit(heard, folder / NETWORK_FILE, task).astype(np.float16)
     save_file({"narrow": narrow, "threshold": np.array([0.5])}, folder / OVERLAP_FILE)
     head = OverlapHead(folder)
-    threshold, _ = _best(_sweep(task, head, _acted(task, "dev", _DEV, head.condense)))
+    threshold, _ = _best(_sweep(task, head, _acted(task, "dev", _DEV, head.condense)), _FALSE_ON_DEV)
     save_file({"narrow": narrow, "threshold": np.array([threshold])}, folder / OVERLAP_FILE)
 
 
@@ -104,9 +105,9 @@ def _sweep(
     return figures
 
 
-def _best(sweep: dict[float, Figures]) -> tuple[float, Figures]:
+def _best(sweep: dict[float, Figures], limit: float = _FALSE_AN_HOUR) -> tuple[float, Figures]:
     """The lowest threshold from which on false reports stay within the limit."""
-    too_low = [threshold for threshold, figures in sweep.items() if (figures["false_an_hour"] or 0) > _FALSE_AN_HOUR]
+    too_low = [threshold for threshold, figures in sweep.items() if (figures["false_an_hour"] or 0) > limit]
     threshold = min((each for each in sweep if each > max(too_low, default=0)), default=max(sweep))
     return threshold, sweep[threshold]
 
