@@ -127,6 +127,11 @@ def test_a_quoted_word_is_not_held_against_the_agent():
     ).suspicion.suspicious
 
 
+def test_reported_words_are_a_near_miss():
+    assert not judged(make_turn(0, "You said the router is shit, is that right?", 20)).suspicion.suspicious
+    assert judged(make_turn(0, "I said you are an idiot.", 20)).suspicion.suspicious
+
+
 def test_rude_words_from_a_doubtful_speaker_are_shown_and_not_scored():
     analysis = judged(make_turn(0, "Oh piss off.", 20), layout="mono", channels=(0, 0), doubtful=(Span(19, 22),))
     assert [(found.role, found.detail) for found in kinds(analysis, "obscenity")] == [

@@ -4,6 +4,7 @@ import csv
 import io
 import math
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +15,7 @@ from callreview.core.conversation import Conversation, Metadata, Role, Speaker, 
 from callreview.core.errors import UnreadableError
 from callreview.core.source import content_identity
 from callreview.core.spans import Seconds, merge
+from callreview.core.text import plain
 
 LARGEST_MB = 200
 
@@ -117,7 +119,7 @@ def _chat(messages: Sequence[_Message], call_id: str | None) -> Chat:
             times = [time for time in (0, message.start, message.end) if time is not None]
             if times != sorted(times) or not all(map(math.isfinite, times)):
                 raise UnreadableError(f"message {len(turns) + 1} has impossible times")
-            speaker = names.setdefault(message.role.strip().casefold(), len(names))
+            speaker = names.setdefault(plain(unicodedata.normalize("NFKC", message.role)) or message.role, len(names))
             turns.append(Turn(speaker, text, message.start, message.end))
     timed = all(turn.span for turn in turns)
     speakers = tuple(

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cache
 from operator import attrgetter
 from statistics import mean
@@ -20,6 +21,17 @@ UNCERTAIN = "speaker uncertain"
 _LISTED: tuple[RudeKind, ...] = ("obscenity", "insult", "refusal")
 _LISTED_WEIGHT = 0.9  # short of certain: the recogniser mishears
 _DOUBT_POWER = 3
+# A sentence about rude words, or about someone else's, is at most a near miss.
+_IF_REPORTED = 0.45
+_REPORTED = phrases(
+    r"(?:the|that|a) word|words like|(?:the|that|such|bad) language|quote|(?:your|his|her|their) (?:exact )?words",
+    r"(?:you|he|she|they|colleague|driver|someone|somebody)"
+    r"(?:'ve| have| had| just| really)* (?:said|wrote|written|described)",
+    r"(?:he|she|they|colleague|driver|someone|somebody)(?: \w+)? (?:called|told) you",
+    r"(?:call|calling|called) me (?:an?|that|names)",
+    r"(?:note|notes|message|email|review|complaint) (?:here )?(?:says?|reads?|said)",
+    r"(?:nobody|no one) (?:thinks|is calling)",
+)
 _ONE_OUTBURST = 1.0
 _DOUBTFUL_SHARE = 0.3
 _DID = {
@@ -95,6 +107,8 @@ def _rude_words(turn: Turn, remark: Remark, settings: Settings) -> Iterator[tupl
     allowed = {
         index for first, last in tokens.find(_pattern(settings.words.allowed)) for index in range(first, last + 1)
     }
+    if tokens.has(_REPORTED):
+        remark = replace(remark, score=remark.score * _IF_REPORTED, mention=max(remark.mention, 1 - _IF_REPORTED))
     listed: dict[RudeKind, float] = {}
     for kind, pattern in _lists(settings.words).items():
         for first, last in tokens.find(pattern):

@@ -1,5 +1,6 @@
 """The timeline's tracks: one graphics item each, however long the call, painted only where it is in view."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -109,7 +110,10 @@ class FindingsLane(Lane):
         row_height = (height - 8) / 2
         for row, strong in enumerate((True, False)):
             shown = [placed for placed in self.in_view(view, width) if placed[0].strong == strong]
-            for (mark, left, length), limit in zip(shown, [*(placed[1] for placed in shown[1:]), width], strict=False):
+            lefts, furthest = [*(left for _, left, _ in shown), width], float("-inf")
+            for mark, left, length in shown:
+                limit = lefts[bisect_left(lefts, left + length, hi=len(shown))]
+                covered, furthest = left + length <= furthest, max(furthest, left + length)
                 block = QRectF(left, 3 + row * (row_height + 1), length, row_height)
                 needed = painter.fontMetrics().horizontalAdvance(mark.name) + 8
                 inside = min(block.right(), width) - max(0, left) >= needed
@@ -117,7 +121,7 @@ class FindingsLane(Lane):
                 painter.setBrush(tint(mark.colour, 0.25 if inside else 0.8))
                 painter.drawRoundedRect(block, 3, 3)
                 start = max(0, left) if inside else block.right()
-                if inside or limit - start >= needed:
+                if not covered and (inside or limit - start >= needed):
                     painter.setPen(QColor(self.theme.text))
                     painter.drawText(
                         QRectF(start + 4, block.y(), needed, row_height), Qt.AlignmentFlag.AlignVCenter, mark.name

@@ -28,6 +28,7 @@ _EMPHASIS, _SMOOTHING = (0.7, 1.0, 0.25), 0.03
 _HELD_OUT = 0.15
 # Each false flag accuses someone, and an agent says some twenty sentences in a short call.
 _ROUTINE_ALARMS, _NEAR_MISS_ALARMS = 0.001, 0.01
+_MARGIN = 1.0  # log-odds: those shares are for one sentence, and a call can hold several near misses
 
 
 class Row(msgspec.Struct):
@@ -141,4 +142,4 @@ def _calibration(
         np.quantile(own[~rude], 1 - _NEAR_MISS_ALARMS), np.quantile(usual, 1 - _ROUTINE_ALARMS) if routine else -np.inf
     )
     slope = LogisticRegression().fit(own[:, None], rude).coef_[0, 0]
-    return np.array([slope, -slope * threshold])
+    return np.array([slope, -slope * threshold - _MARGIN])
