@@ -17,7 +17,7 @@ def serve(connection: Connection, cancelled: c_bool, settings: Settings, library
     """For each source received, send events and then a Result, a Stalled, or None if it was cancelled."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides when to stop
     if hasattr(os, "nice"):
-        os.nice(5)  # playback and the window come first
+        os.nice(10)  # playback and the window come first
 
     # Imported here: the window's process imports this module only to name this function.
     from callreview.engines.loaded import Engines
