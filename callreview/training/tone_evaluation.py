@@ -8,7 +8,7 @@ from numpy.random import default_rng
 from sklearn.metrics import roc_auc_score
 
 from callreview.audio.decode import decode
-from callreview.audio.recording import PHONE_RATE, Recording
+from callreview.audio.recording import PHONE_RATE, Floats, Recording
 from callreview.core.spans import Span
 from callreview.training import classic
 from callreview.training.assembly import STEREO, AssembledCall, assemble, take_turns
@@ -182,7 +182,7 @@ def _altered(task: Task, actors: Sequence[Voice], scorers: dict[str, Scorer]) ->
         # With its peak 20 dB below full scale, a call can move 20 dB either way.
         sides = [recording.samples(side, recording.span, PHONE_RATE) for side in (0, 1)]
         sides = [0.1 * side / np.abs(side).max() for side in sides]
-        versions = [
+        versions: list[list[Floats]] = [
             sides,
             [10 * side for side in sides],
             [side / 10 for side in sides],
