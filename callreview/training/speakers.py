@@ -68,6 +68,8 @@ def evaluate(task: Task) -> Report:
     }
     report: Report = {}
     for seed, (name, make) in enumerate(cases.items()):
+        if "transfer" in name and len(voices) < 3:
+            continue
         calls = [make(default_rng([2, seed, index])) for index in range(_TEST_CALLS * (1 if seed else 2))]
         references = [[(line.span, str(line.speaker)) for line in call.lines] for call in calls]
         report[name] = score_diarization(task, [call.recording for call in calls], references)
