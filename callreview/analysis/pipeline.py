@@ -23,11 +23,14 @@ from callreview.core.spans import Span, merge, touching
 from callreview.engines.diarizer import OneSideDiarizer
 from callreview.engines.language import looks_english
 from callreview.engines.loaded import Engines
+from callreview.engines.memory import release_freed_memory
 from callreview.engines.odds import Scores
 from callreview.engines.spotter import opening_windows
 
 # Given more provisional turns, numbers held back. Their speaker is only the channel.
 Provisional = Callable[[list[Turn]], None]
+
+_CHUNKS_A_RELEASE = 20
 
 
 def observe_recording(
@@ -83,6 +86,8 @@ def _transcribe(
     with closing(listen(recording, chunks, engines.mel, engines.recogniser, condensers, engines.pool)) as parts:
         for part in parts:
             heard.append(part)
+            if len(heard) % _CHUNKS_A_RELEASE == 0:
+                release_freed_memory()
             progress("Transcribing", 0.05 + 0.9 * len(heard) / len(chunks))
             if provisional:
                 words = hold_back(part.words, looks_english(" ".join(word.text for word in part.words)))

@@ -14,6 +14,7 @@ from callreview.engines.diarizer import BuiltinDiarizer, Diarizer
 from callreview.engines.encoder import OnnxEncoder, SpeechEncoder, TorchEncoder
 from callreview.engines.head import Head
 from callreview.engines.mel import MelFrames
+from callreview.engines.memory import release_freed_memory
 from callreview.engines.overlap import OverlapHead
 from callreview.engines.pyannote import PyannoteDiarizer
 from callreview.engines.recogniser import ParakeetRecogniser, Recogniser
@@ -48,6 +49,7 @@ class Engines:
         """The models that every recording needs, ahead of the first one."""
         _ = self.detector, self.mel, self.recogniser, self.voices, self.tone, self.spotter
         _ = self.text, self.sentiment, self.roles, self.conduct, self.versions
+        release_freed_memory()
 
     @cached_property
     def detector(self) -> SpeechDetector:
