@@ -51,6 +51,7 @@ def observe_recording(
     speakers: list[Speaker] = []
     doubtful: list[Span] = []
     for channel, activity in enumerate(activities):
+        release_freed_memory()
         track = partial(voice_track, heard, channel, recording)
         words = without_background(channel_words(heard, channel), activity)
         found = diarizer.diarize(recording, track("voices"), words) if words else None
@@ -66,6 +67,7 @@ def observe_recording(
         sounds=find_sounds(recording, activities, [span for side in sides for span in side.speech]),
     )
     progress("Scoring", 0.97)
+    del heard, track  # the text models need the room on a long call
     return read(conversation, build_turns([side.words for side in sides]), engines)
 
 
