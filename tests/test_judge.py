@@ -129,7 +129,8 @@ def test_a_quoted_word_is_not_held_against_the_agent():
 
 def test_reported_words_are_a_near_miss():
     assert not judged(make_turn(0, "You said the router is shit, is that right?", 20)).suspicion.suspicious
-    assert judged(make_turn(0, "I said you are an idiot.", 20)).suspicion.suspicious
+    for own in ("I said you are an idiot.", "I don't give a fuck what you said.", "Your quote is bullshit."):
+        assert judged(make_turn(0, own, 20)).suspicion.suspicious
 
 
 def test_rude_words_from_a_doubtful_speaker_are_shown_and_not_scored():

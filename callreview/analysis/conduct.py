@@ -24,7 +24,8 @@ _DOUBT_POWER = 3
 # A sentence about rude words, or about someone else's, is at most a near miss.
 _IF_REPORTED = 0.45
 _REPORTED = phrases(
-    r"(?:the|that|a) word|words like|(?:the|that|such|bad) language|quote|(?:your|his|her|their) (?:exact )?words",
+    r"(?:the|that|a) word|words like|(?:the|that|such|bad) language",
+    r"(?:i|to) quote|(?:your|his|her|their) (?:exact )?words",
     r"(?:you|he|she|they|colleague|driver|someone|somebody)"
     r"(?:'ve| have| had| just| really)* (?:said|wrote|written|described)",
     r"(?:he|she|they|colleague|driver|someone|somebody)(?: \w+)? (?:called|told) you",
@@ -107,7 +108,10 @@ def _rude_words(turn: Turn, remark: Remark, settings: Settings) -> Iterator[tupl
     allowed = {
         index for first, last in tokens.find(_pattern(settings.words.allowed)) for index in range(first, last + 1)
     }
-    if tokens.has(_REPORTED):
+    # Only what follows the cue is reported: "I don't give a shit what you said" is the speaker's own.
+    cue = min((first for first, _ in tokens.find(_REPORTED)), default=None)
+    hits = (first for pattern in _lists(settings.words).values() for first, _ in tokens.find(pattern))
+    if cue is not None and all(first >= cue for first in hits):
         remark = replace(remark, score=remark.score * _IF_REPORTED, mention=max(remark.mention, 1 - _IF_REPORTED))
     listed: dict[RudeKind, float] = {}
     for kind, pattern in _lists(settings.words).items():
