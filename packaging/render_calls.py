@@ -1,12 +1,13 @@
-"""Renders synthetic calls from the model-labelled examples: python packaging/render_calls.py FOLDER
+"""Renders synthetic calls from the model-labelled examples: python packaging/render_calls.py FOLDER [SET...]
 
-`openings-train` trains the greeting spotter. The other folders are for measuring, in other voices.
+`openings-train` trains the greeting spotter. The other sets are for measuring.
 """
 
 import json
 import sys
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Callable, Sequence
+from functools import cache, partial
+from itertools import permutations
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +16,7 @@ from numpy.random import Generator, default_rng
 from voices import speak
 
 from callreview.audio.recording import PHONE_RATE
-from callreview.engines.conduct import RUDE
+from callreview.core.conversation import RUDE
 from callreview.settings import RESOURCES
 from callreview.training.telephone import through_telephone
 
@@ -30,7 +31,7 @@ ABUSE = (
     "Shut up and listen, you useless moron.",
     "This is bullshit. Are you stupid?",
 )
-RUDE_CALLS, NEUTRAL_CALLS = 40, 100
+RUDE_CALLS, NEUTRAL_CALLS, MOST_OPENINGS = 40, 100, 640
 
 spoken = cache(speak)
 
@@ -58,7 +59,7 @@ def write_call(
 
 
 def render_openings(folder: Path, split: str, voices: Sequence[str]) -> None:
-    for index, row in enumerate(examples(f"openings.{split}")):
+    for index, row in enumerate(examples(f"openings.{split}")[:MOST_OPENINGS]):
         agent, customer = (voices[(index + step) % len(voices)] for step in (0, 1))
         lines = [(0, agent, row["text"]), (1, customer, REQUESTS[index % len(REQUESTS)])]
         expect = {"greeting": "yes" if row["introduction"] else "no", "introduction": row["introduction"]}
@@ -85,9 +86,24 @@ def render_conduct(folder: Path) -> None:
         write_call(folder / f"{index:03}.flac", lines, expect, random)
 
 
+def render_payments(folder: Path, split: str) -> None:
+    pairs = list(permutations((*TRAIN_VOICES, *TEST_VOICES), 2))
+    for index, row in enumerate(examples(f"payments.{split}")):
+        voices = pairs[index % len(pairs)]
+        lines = [(side, voices[side], turn["text"]) for turn in row["turns"] for side in [int(turn["role"] != "agent")]]
+        expect = {"secret": row["secret"], "keep": row["keep"]}
+        write_call(folder / f"{index:03}.flac", lines, expect, default_rng([2, index]))
+
+
+SETS: dict[str, Callable[[Path], None]] = {
+    "openings-train": partial(render_openings, split="train", voices=TRAIN_VOICES),
+    "openings-dev": partial(render_openings, split="dev", voices=TEST_VOICES),
+    "openings-test": partial(render_openings, split="test", voices=TEST_VOICES),
+    "conduct-test": render_conduct,
+    "payments-dev": partial(render_payments, split="dev"),
+    "payments-test": partial(render_payments, split="test"),
+}
+
 if __name__ == "__main__":
-    target = Path(sys.argv[1])
-    render_openings(target / "openings-train", "train", TRAIN_VOICES)
-    render_openings(target / "openings-dev", "dev", TEST_VOICES)
-    render_openings(target / "openings-test", "test", TEST_VOICES)
-    render_conduct(target / "conduct-test")
+    for name in sys.argv[2:] or SETS:
+        SETS[name](Path(sys.argv[1]) / name)
