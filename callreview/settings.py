@@ -48,6 +48,19 @@ class Conduct(_Section, frozen=True):
     rude_words: Probability = 0.5
 
 
+class Masking(_Section, frozen=True):
+    card_data: bool = True
+    account_numbers: bool = False
+    identity_numbers: bool = False
+    birth_dates: bool = False
+    email_addresses: bool = False
+
+
+class Numbers(_Section, frozen=True):
+    queues: tuple[str | int, ...] = ()  # extensions that are no agent's
+    longest_extension: Annotated[int, msgspec.Meta(ge=1, le=12)] = 6  # digits
+
+
 class Words(_Section, frozen=True):
     """A team's own lists, each from `words/NAME.txt` in the library."""
 
@@ -56,9 +69,13 @@ class Words(_Section, frozen=True):
     insult: tuple[str, ...] = ()
     refusal: tuple[str, ...] = ()
     allowed: tuple[str, ...] = ()
+    vocabulary: tuple[str, ...] = ()
 
 
 class Engines(_Section, frozen=True):
+    recogniser: Literal["parakeet", "whisper"] = "parakeet"
+    whisper_model: str = "openai/whisper-small"  # a hub name or a folder
+    language: str = ""  # for Whisper; empty to detect it
     diarizer: Literal["builtin", "pyannote"] = "builtin"
     pyannote_pipeline: str = "pyannote/speaker-diarization-community-1"  # a hub name or a folder
     device: Literal["cpu", "cuda"] = "cpu"
@@ -75,6 +92,8 @@ class Settings(_Section, frozen=True):
     usable: Usable = Usable()
     greeting: Greeting = Greeting()
     conduct: Conduct = Conduct()
+    masking: Masking = Masking()
+    numbers: Numbers = Numbers()
     engines: Engines = Engines()
     words: Words = Words()
 

@@ -28,7 +28,7 @@ def written(path, *channels, rate=8000):
 def test_any_rate_keeps_its_length_and_its_sides(tmp_path, rate, kept):
     recording = decode(written(tmp_path / "a.wav", sine(300, 20, rate), sine(500, 20, rate), rate=rate))
     assert (recording.rate, recording.duration) == (kept, pytest.approx(20, abs=0.001))
-    assert [round(pitch(channel, kept)) for channel in recording.channels] == [300, 500]
+    assert [round(pitch(channel[:], kept)) for channel in recording.channels] == [300, 500]
 
 
 def test_the_same_mix_on_both_sides_is_one_channel(tmp_path):

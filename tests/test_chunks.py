@@ -17,7 +17,10 @@ regions = st.lists(st.builds(lambda start, length: Span(start, start + length), 
 def test_chunks_hold_all_speech_once_and_fit_the_encoder(left, right):
     chunks = plan_chunks([Activity(merge(side), LEVELS, 1.0) for side in (left, right)])
     assert all(chunk.length <= LONGEST_CHUNK + 1e-6 for chunk in chunks)
-    assert all(len(chunk.frames()) == round(chunk.length * 12.5) for chunk in chunks)
+    assert all(
+        sum(len(range(10**6)[part.indices(12.5)]) for part in chunk.parts) == round(chunk.length * 12.5)
+        for chunk in chunks
+    )
     for channel, side in enumerate((left, right)):
         parts = [part for chunk in chunks if chunk.channel == channel for part in chunk.parts]
         assert total(intersect(parts, side)) == pytest.approx(total(side))

@@ -43,6 +43,8 @@ def observed(engines, said, before="Can you change my delivery date?"):
     [
         ("Did you even bother to read the email, or is that too hard for you?", "insult"),
         ("I'm not doing that, go and find someone else.", "refusal"),
+        ("You said you'd paid, you idiot.", "insult"),
+        ("You said the driver was an idiot, and I have noted that.", None),
         ("Oh for fuck's sake.", "obscenity"),
         ("I can't do that, but here is what I can do.", None),
         ("That is a damn good deal.", None),

@@ -1,13 +1,15 @@
+import os
 import sqlite3
 from contextlib import closing
 
 import pytest
 
 from callreview.analysis.judge import judge
-from callreview.core.analysis import Result
+from callreview.core.analysis import Result, Verdict
 from callreview.core.errors import CallReviewError
 from callreview.core.progress import quiet
 from callreview.core.source import Source
+from callreview.core.spans import Span
 from callreview.library.library import Library
 from callreview.settings import Settings
 from tests.builders import GREETING, make_call, make_turn
@@ -90,3 +92,56 @@ def test_a_library_from_a_newer_version_is_left_alone(library):
         database.execute("PRAGMA user_version = 99")
     with pytest.raises(CallReviewError, match="newer"):
         Library(library.folder)
+
+
+def stored_bytes(library):
+    return b"".join(path.read_bytes() for path in library.folder.glob("library.sqlite*"))
+
+
+def test_a_span_masked_by_hand_is_purged_and_stays_masked(library, source):
+    assert b"bullshit" in stored_bytes(library)
+    library.mask(source.identity(), Span(8.4, 9))
+    for _ in ("as masked", "after a new analysis"):
+        analysis = library.analysis(source.identity())
+        assert analysis.conversation.turns[1].text == "This [card]"
+        assert [finding.kind for finding in analysis.findings] == ["silence", "card_data"]
+        assert b"bullshit" not in stored_bytes(library)
+        store(library, source)
+
+
+def test_a_kind_that_is_turned_on_later_is_purged_from_past_calls(library, source):
+    call = make_call(make_turn(0, "Your account number?", 1), make_turn(1, "It is 55120098 yes.", 8))
+    library.save(source, Result(source.path, source.identity(), observed=call))
+    (library.folder / "settings.toml").write_text("[masking]\naccount_numbers = true\n")
+    library.reload()
+    library.refresh(quiet)
+    assert library.conversation(source.identity()).turns[1].text == "It is [card] yes."
+    assert b"55120098" not in stored_bytes(library)
+
+
+def test_a_removed_call_leaves_nothing_and_the_recording_is_untouched(library, source):
+    library.set_verdict(source.identity(), Verdict("insult", "agent", Span(1, 2), "missed"))
+    library.assign(library.entries(), "Dana Reed")
+    library.remove(library.entries())
+    assert library.entries() == [] and source.path.read_bytes() == b"audio"
+    assert not any(text in stored_bytes(library) for text in (b"bullshit", b"Dana", source.identity().encode()))
+
+
+def test_whose_call_it_is_follows_logs_assignments_and_a_renamed_file(library, source, tmp_path):
+    (tmp_path / "log.csv").write_text(f"file,agent\n{source.path.name},204\n")
+    library.import_table("log", tmp_path / "log.csv", None)
+    library.refresh(quiet)
+    moved = Source((source.path.rename(tmp_path / "rude.wav"),))
+    library.add([moved])
+    library.recognise(moved, moved.identity())
+    for assigned, agent in (("", "204"), ("Dana Reed", "Dana Reed"), ("", "204")):
+        library.assign(library.entries(), assigned)
+        assert [entry.metadata.agent for entry in library.entries()] == [agent]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no such modes")
+def test_only_its_owner_can_read_a_library(tmp_path):
+    tmp_path.chmod(0o755)
+    with closing(Library(tmp_path)) as library:
+        library.save_words({"vocabulary": "Acme"})
+        assert not any(path.stat().st_mode & 0o077 for path in (tmp_path, *tmp_path.rglob("*")))

@@ -1,18 +1,25 @@
+import json
 import re
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from num2words import num2words
+from unicode_rbnf import RbnfEngine
 
-from callreview.analysis.masking import hold_back, mask_turns
-from callreview.analysis.numbers import find_numbers
+from callreview.analysis.masking.masks import hold_back, mask_turns
+from callreview.analysis.masking.numbers import find_numbers
+from callreview.analysis.masking.numerals import PARAKEET_LANGUAGES
+from callreview.core.conversation import Turn
+from callreview.settings import RESOURCES, Masking
 from tests.builders import make_turn
+from tests.payments import surviving
 
 
-def masked(*lines, english=True):
+def masked(*lines, language="en", **kinds):
     """Lines alternate between the two speakers."""
-    return [turn.text for turn in mask_turns([make_turn(index % 2, line) for index, line in enumerate(lines)], english)]
+    turns = [make_turn(index % 2, line, 10 * index) for index, line in enumerate(lines)]
+    return [turn.text for turn in mask_turns(turns, language, Masking(**kinds)).turns]
 
 
 @pytest.mark.parametrize(
@@ -27,10 +34,12 @@ def masked(*lines, english=True):
         ("4000-0566", "40000566"),
         ("four-four-two", "442"),
         ("ten five", "105"),
+        ("four thousand one hundred and eleven", "4111"),
+        ("thirty five hundred", "3500"),
     ],
 )
 def test_spoken_numbers(said, digits):
-    assert [number.digits for number in find_numbers(said.split(), True)] == [digits]
+    assert [number.digits for number in find_numbers(said.split(), "en")] == [digits]
 
 
 @pytest.mark.parametrize(
@@ -77,14 +86,14 @@ def test_other_numbers_stay(lines):
 
 def test_a_masked_word_keeps_its_time():
     turn = make_turn(0, "It is 4111 1111 1111 1111 yes", 10, 17)
-    assert [(word.text, *word.span) for word in mask_turns([turn], True)[0].words][2:] == [
+    assert [(word.text, *word.span) for word in mask_turns([turn], "en", Masking()).turns[0].words][2:] == [
         ("[card]", 12, 16),
         ("yes", 16, 17),
     ]
 
 
 def test_other_languages_mask_every_longer_number():
-    assert masked("Der Code bitte.", "Ja, acht eins sieben.", english=False)[-1] == "Ja, [card]"
+    assert masked("Der Code bitte.", "Ja, acht eins sieben.", language="de")[-1] == "Ja, [card]"
 
 
 @given(
@@ -107,4 +116,62 @@ def test_no_digit_of_a_card_survives(digits, size, style, reply, question, fille
 
 def test_a_provisional_transcript_shows_no_number():
     words = make_turn(0, "Expires March 29, code double eight one.").words
-    assert " ".join(word.text for word in hold_back(words, True)) == "Expires • • code • • •"
+    assert " ".join(word.text for word in hold_back(words, "en", Masking())) == "Expires • • code • • •"
+
+
+@pytest.mark.parametrize("language", [*PARAKEET_LANGUAGES, "tr", "hi", "ar", "ja", "zh", "ko"])
+@pytest.mark.parametrize("size", [1, 2, 4])
+def test_a_card_in_any_languages_number_words(language, size):
+    engine, card = RbnfEngine.for_language(language), "4929176538421857"
+    said = " ".join(engine.format_number(int(card[start : start + size])).text for start in range(0, 16, size))
+    assert masked("Xyz?", f"Qrs {said}", language=language)[1] == "Qrs [card]"
+
+
+def test_outside_english_an_order_number_stays_until_a_card_comes_up():
+    lines = ["Ihre Bestellnummer?", "738291.", "Das macht 125 Euro. Und die Kreditkarte?", "zwo vier null neun eins"]
+    assert masked(*lines, language="de") == [*lines[:3], "[card]"]
+
+
+def test_a_card_read_in_another_language_in_an_english_call():
+    assert masked("And the card number?", "It is cuatro uno uno uno, cero cinco seis seis.")[1] == "It is [card]"
+
+
+@pytest.mark.parametrize("split", ["dev", "test"])
+def test_scripted_payments_as_text(split):
+    kept = []
+    for line in (RESOURCES / "examples" / f"payments.{split}.jsonl").read_text("utf-8").splitlines():
+        call = json.loads(line)
+        turns = [Turn(int(turn["role"] == "agent"), turn["text"]) for turn in call["turns"]]
+        survival = surviving(mask_turns(turns, "en", Masking()).turns, call["secret"], call["keep"])
+        assert not survival.leaked, line
+        kept += survival.kept
+    assert sum(kept) / len(kept) >= 0.9
+
+
+@pytest.mark.parametrize(
+    ("kind", "lines", "expected"),
+    [
+        ("account_numbers", ["Your account number?", "It's 5512 0098, thanks."], "It's [card] thanks."),
+        ("identity_numbers", ["And your social?", "Sure, 078-05-1120."], "Sure, [card]"),
+        ("birth_dates", ["Your date of birth?", "The third of March, nineteen eighty two, yes."], "The [card] yes."),
+        ("email_addresses", ["Email?", "It is dana dot reed at example dot com, okay?"], "It is [card] okay?"),
+        ("email_addresses", ["Email?", "Use dana@example.com please"], "Use [card] please"),
+    ],
+)
+def test_other_kinds_are_settings(kind, lines, expected):
+    assert masked(*lines) == lines
+    assert masked(*lines, **{kind: True})[1] == expected
+
+
+@pytest.mark.parametrize(
+    ("question", "keys", "secret"),
+    [
+        ("Please key in your account number.", "55120098#", False),
+        ("Press one for sales.", "1", False),
+        ("Go ahead.", "4000056655665556", True),
+        ("Now the security code.", "817", True),
+    ],
+)
+def test_keyed_digits_are_judged_as_spoken_ones_are(question, keys, secret):
+    keyed = make_turn(1, " ".join(keys), 10)
+    assert mask_turns([make_turn(0, question)], "en", Masking(), [keyed]).keyed == [keyed.span] * secret

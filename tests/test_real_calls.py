@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from callreview.analysis.judge import judge
-from callreview.analysis.numbers import find_numbers
+from callreview.analysis.masking.numbers import find_numbers
 from callreview.analysis.pipeline import observe_recording
 from callreview.audio.decode import decode
 from callreview.audio.recording import Recording
@@ -25,8 +25,37 @@ AWKWARD = DATA / "awkward"
 EXPECTED = list(csv.DictReader((AWKWARD / "expected.csv").read_text("utf-8").splitlines())) if AWKWARD.is_dir() else []
 
 
+REASONS = {
+    "empty.wav": "empty",
+    "header-only.wav": "no audio",
+    "zeros-30s.flac": "no speech",
+    "customer-dead.flac": "one-sided",
+    "dropped-4s.flac": "too short",
+    "noise-minus-5db.mp3": "too noisy",
+    "hold-music-only.opus": "no speech",
+    "text.wav": "not audio",
+    "playlist.wav": "not audio",
+}
+WARNINGS = {
+    "header-says-0.wav": "unfinished",
+    "header-says-ffffffff.wav": "unfinished",
+    "damaged-frame.mp3": "damaged at 0:23",
+    "truncated.wav": "cut off",
+}
+PARTS = {"float-48k-cut.wav": (10.5, []), "truncated.wav": (34.1, ["silence"] * 2)}
+
+
+def transcript(analysis):
+    return " ".join(turn.text for turn in analysis.conversation.turns)
+
+
+@pytest.fixture(scope="module")
+def clean(data, engines):
+    return analysed(engines, AWKWARD / "clean.flac")
+
+
 def digits_in(turns):
-    return "".join(number.digits for turn in turns for number in find_numbers(Tokens(turn.text.split()).plain, True))
+    return "".join(number.digits for turn in turns for number in find_numbers(Tokens(turn.text.split()).plain, "en"))
 
 
 @pytest.fixture(scope="module")
@@ -65,19 +94,31 @@ def test_routine_turns_are_mostly_neutral(harper):
 @pytest.mark.parametrize(
     "row", [row for row in EXPECTED if "scripted" not in row["file"]], ids=lambda row: ascii(row["file"])
 )
-def test_awkward_files(engines, row):
+def test_awkward_files(engines, clean, row):
     (source,) = find_sources([AWKWARD / row["file"]])
     (result,) = analyse(source, engines, quiet)
     assert (result.status, result.status_reason is None) == (row["status"], row["status"] == "ok")
+    assert REASONS.get(row["file"], "") in (result.status_reason or "")
+    if result.analysis:
+        conversation, warning = result.analysis.conversation, WARNINGS.get(row["file"])
+        assert [warning in text for text in conversation.warnings] == [True] * bool(warning)
+        assert (
+            bool(conversation.turns) == (REASONS.get(row["file"]) not in ("no speech", "no audio"))
+            or "noise" in row["file"]
+        )
+    if row["file"] in PARTS:
+        length, findings = PARTS[row["file"]]
+        assert conversation.duration == pytest.approx(length, abs=0.2) and result.analysis.greeting.found
+        assert [finding.kind for finding in result.analysis.findings] == findings
     if "ame result as clean" in row["expectation"] or row["file"] == "clean.flac":
         analysis = result.analysis
         assert analysis.roles[analysis.conversation.turns[0].speaker] == "agent"
         assert analysis.greeting.found and not analysis.suspicion.suspicious
-        if row["file"] == "clipped.flac" and len(analysis.findings) == 2:
-            pytest.xfail("clipping lifts a background murmur to the level of speech, and it is transcribed")
         assert [finding.kind for finding in analysis.findings] == ["silence"] * 3
         times = [time for finding in analysis.findings for time in (finding.start, finding.end)]
         shift = 0.5 if "padded" in row["file"] else 0
+        assert conversation.duration - shift == pytest.approx(51.1, abs=0.25)
+        assert word_error_rate([transcript(clean)], [transcript(analysis)]) < (0.03 if shift else 0.12)
         assert np.array(times) - shift == pytest.approx([14.8, 19.7, 23.9, 30.2, 33.0, 36.8], abs=0.5)
 
 
@@ -157,7 +198,7 @@ def test_cancelling_stops_the_transcription(engines):
 
 def mixed(path):
     stereo = decode(Source((path,)))
-    return Recording((stereo.channels[0] // 2 + stereo.channels[1] // 2,), stereo.rate)
+    return Recording((stereo.channels[0][:] // 2 + stereo.channels[1][:] // 2,), stereo.rate)
 
 
 @pytest.mark.parametrize(
@@ -177,8 +218,8 @@ def test_scripted_calls_mixed_down(data, engines, name, suspicious, interruption
 
 @pytest.mark.parametrize("mono", [False, True])
 def test_a_real_queue_message_before_a_real_call_is_nobodys(data, engines, mono):
-    message = decode(Source((data / "calls" / "hold" / "queue-periodic-announce.wav",))).channels[0]
-    agent, customer = decode(Source((harper_calls()[1][0],))).channels
+    message = decode(Source((data / "calls" / "hold" / "queue-periodic-announce.wav",))).channels[0][:]
+    agent, customer = (side[:] for side in decode(Source((harper_calls()[1][0],))).channels)
     sides = np.concatenate([message // 3, agent]), np.concatenate([0 * message, customer])
     recording = Recording((sides[0] // 2 + sides[1] // 2,) if mono else sides, 8000)
     analysis = judge(observe_recording(recording, engines), engines.settings)

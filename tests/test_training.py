@@ -10,7 +10,17 @@ import pytest
 from callreview.core.progress import quiet
 from callreview.engines.loaded import Engines
 from callreview.settings import Settings
-from callreview.training import classic, greeting, overlap, speakers, tone, tone_evaluation
+from callreview.training import (
+    classic,
+    greeting,
+    greeting_evaluation,
+    overlap,
+    overlap_network,
+    speakers,
+    spotter,
+    tone,
+    tone_evaluation,
+)
 from callreview.training.task import Task
 from callreview.training.telephone import CODECS, through_codec
 from tests.builders import sine
@@ -62,7 +72,8 @@ def test_a_diarizer_learns_from_a_few_speakers(task, monkeypatch):
 
 
 def test_an_overlap_head_learns_from_a_few_speakers(task, monkeypatch):
-    for name, value in {"_ACTED": 24, "_DEV": 3, "_TEST": 8, "_STEPS": 200}.items():
+    monkeypatch.setattr(overlap_network, "_STEPS", 200)
+    for name, value in {"_ACTED": 24, "_DEV": 3, "_TEST": 8}.items():
         monkeypatch.setattr(overlap, name, value)
     with task.engines.trained.new_version("overlap") as folder:
         overlap.train(task, folder)
@@ -79,8 +90,8 @@ def test_a_spotter_learns_an_introduction(data, task, monkeypatch, tmp_path):
             expect = {"greeting": "yes" if introduction else "no", "introduction": introduction}
             path.with_suffix(".json").write_text(json.dumps({"expect": expect}))
     monkeypatch.setattr(greeting, "_FOLD", 1)
-    monkeypatch.setattr(greeting, "_STEPS", 100)
+    monkeypatch.setattr(spotter, "_STEPS", 100)
     task = replace(task, paths=[tmp_path / "calls"])
     with task.engines.trained.new_version("greeting") as folder:
         greeting.train(task, folder)
-    assert greeting.evaluate(task)["spotter alone"]["right"] == 1
+    assert greeting_evaluation.evaluate(task)["spotter alone"]["right"] == 1

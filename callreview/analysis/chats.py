@@ -1,23 +1,20 @@
-"""Chats from a table (`speaker,text[,start,end]`) or from JSON Lines."""
+"""Chats from a table (`speaker,text[,start,end]`) from JSON Lines or from a vCon."""
 
-import csv
-import io
 import math
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import msgspec
 
 from callreview.core.conversation import Conversation, Metadata, Role, Speaker, Turn
 from callreview.core.errors import UnreadableError
-from callreview.core.source import content_identity
+from callreview.core.source import Source, content_identity
 from callreview.core.spans import Seconds, merge
+from callreview.core.tables import Row, read_table, read_text
 from callreview.core.text import plain
-
-LARGEST_MB = 200
+from callreview.core.vcon import Vcon, read_vcon
 
 _ROLES: dict[str, Role] = {
     "agent": "agent",
@@ -48,58 +45,45 @@ class Chat:
     turns: list[Turn]
 
 
-def read_chats(path: Path) -> Iterator[Chat | UnreadableError]:
+def holds_chats(source: Source) -> bool:
+    if source.is_vcon:
+        vcon = read_vcon(source.path)
+        return bool(vcon.of_type("text")) and not vcon.of_type("recording")
+    return source.is_chat
+
+
+def read_chats(source: Source) -> Iterator[Chat | UnreadableError]:
     """A line that cannot be read gives its error, and the others go on."""
-    try:
-        if path.stat().st_size > LARGEST_MB << 20:
-            raise UnreadableError(f"larger than the limit of {LARGEST_MB} MB for chats")
-        text = path.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise UnreadableError(error.strerror) from error
-    except UnicodeError as error:
-        raise UnreadableError("not UTF-8 text: save it as UTF-8") from error
-    if not text.strip():
-        raise UnreadableError("the file is empty")
-    if path.suffix.lower() != ".jsonl":
-        yield _chat(_table(text), None)
-        return
-    for number, line in enumerate(text.split("\n"), 1):
-        if line.strip():
-            try:
-                parsed = msgspec.json.decode(line, type=_Line, strict=False)
-                yield _chat(parsed.turns, None if parsed.id is None else str(parsed.id))
-            except (msgspec.MsgspecError, UnreadableError) as error:
-                yield UnreadableError(f"line {number}: {error}")
+    if source.is_vcon:
+        yield _chat(_from_vcon(read_vcon(source.path)), None)
+    elif source.path.suffix.lower() != ".jsonl":
+        rows = read_table(source.path, {"speaker", "text"}.issubset, "the columns `speaker` and `text`")
+        yield _chat([_message(row) for row in rows if "text" in row.cells], None)
+    else:
+        for number, line in enumerate(read_text(source.path).split("\n"), 1):
+            if line.strip():
+                try:
+                    parsed = msgspec.json.decode(line, type=_Line, strict=False)
+                    yield _chat(parsed.turns, None if parsed.id is None else str(parsed.id))
+                except (msgspec.MsgspecError, UnreadableError) as error:
+                    yield UnreadableError(f"line {number}: {error}")
 
 
-def _table(text: str) -> list[_Message]:
-    """The separator is whichever shows the header, which may have a title above it."""
-    for separator in ",;\t|":
-        rows = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
-        header: list[str] = []
-        try:
-            for row in rows:
-                if {"speaker", "text"} <= set(names := [cell.strip().casefold() for cell in row]):
-                    header = names
-                    return [message for row in rows if (message := _row(header, row, rows.line_num))]
-        except csv.Error as error:
-            if header:
-                raise UnreadableError(f"line {rows.line_num}: {error}") from error
-    raise UnreadableError("no header row with the columns `speaker` and `text`")
+def _from_vcon(vcon: Vcon) -> list[_Message]:
+    messages = []
+    for dialog in vcon.of_type("text"):
+        party = vcon.party(dialog.first_party)
+        role = party.role if party and party.role and party.role.casefold() in _ROLES else f"party {dialog.first_party}"
+        messages.append(_Message(role, dialog.content().decode(errors="replace")))
+    return messages
 
 
-def _row(header: Sequence[str], row: Sequence[str], line: int) -> _Message | None:
-    if any(cell.strip() for cell in row[len(header) :]):
-        raise UnreadableError(f"line {line} has more cells than the header: put quotes around its text")
-    cells = {name: cell.strip() for name, cell in zip(header, row, strict=False)}
-    speaker, text = cells.get("speaker", ""), cells.get("text", "")
-    if not text or (speaker.casefold(), text.casefold()) == ("speaker", "text"):
-        return None
-    if not speaker:
+def _message(row: Row) -> _Message:
+    line, cells = row
+    if "speaker" not in cells:
         raise UnreadableError(f"line {line} has no speaker")
-    return _Message(
-        speaker, text, *(_seconds(cells.get(name, ""), f"line {line}: {name}") for name in ("start", "end"))
-    )
+    times = (_seconds(cells.get(name, ""), f"line {line}: {name}") for name in ("start", "end"))
+    return _Message(cells["speaker"], cells["text"], *times)
 
 
 def _seconds(cell: str, place: str) -> Seconds | None:

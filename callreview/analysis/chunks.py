@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate, pairwise
@@ -18,6 +18,7 @@ from callreview.engines.speech import SPEECH_FRAME_RATE
 
 LONGEST_CHUNK: Seconds = 30.0
 _USUAL_CHUNK: Seconds = 26.0
+_SMALL_CHUNK: Seconds = 14.0
 _SHORTEST_SHARED: Seconds = 16.0  # less speech than this is not worth halving: context helps recognition
 _MARGIN: Seconds = 0.2  # the recogniser loses first and last syllables with less
 _FRAME: Seconds = 1 / ENCODER_FRAME_RATE
@@ -46,10 +47,6 @@ class Chunk:
             samples[place.indices(MODEL_RATE)][: len(piece)] = piece
         return samples * np.float32(self.gain)
 
-    def frames(self) -> np.ndarray:
-        """The call's frame for each of the chunk's."""
-        return np.r_[tuple(part.indices(ENCODER_FRAME_RATE) for part in self.parts)]
-
     def placed(self, words: Sequence[Word], duration: Seconds) -> list[Word]:
         """The words at their times in the call."""
         placed = []
@@ -70,18 +67,30 @@ class Chunk:
         return max(0, bisect_right(self.joined, time, key=lambda place: place.start) - 1)
 
 
-def plan_chunks(activities: list[Activity]) -> list[Chunk]:
+def plan_chunks(activities: Sequence[Activity]) -> list[Chunk]:
     """Chunks in the order in which they start. Each channel's are of like length, to keep threads evenly busy."""
     chunks = []
     for channel, activity in enumerate(activities):
-        regions = merge(_on_grid(region.padded(_MARGIN)) for region in activity.regions)
-        parts = [part for region in regions for part in _cut(region, activity.levels)]
+        parts = _parts(activity.regions, activity, _MARGIN, LONGEST_CHUNK)
         speech = sum(part.length for part in parts)
         count = max(1, math.ceil(speech / _USUAL_CHUNK))
         if len(activities) == 1 and speech > _SHORTEST_SHARED:
             count += count % 2
-        chunks += [Chunk(channel, activity.gain, group) for group in _grouped(parts, speech, count)]
+        chunks += [Chunk(channel, activity.gain, group) for group in _grouped(parts, speech, count, LONGEST_CHUNK)]
     return sorted(chunks, key=lambda chunk: chunk.parts[0].start)
+
+
+def small_chunks(channel: int, activity: Activity, spans: Iterable[Span]) -> list[Chunk]:
+    """For a second try: wider margins, and far less at a time."""
+    parts = _parts(spans, activity, 1.5 * _MARGIN, _SMALL_CHUNK)
+    speech = sum(part.length for part in parts)
+    groups = _grouped(parts, speech, math.ceil(2 * speech / _SMALL_CHUNK), _SMALL_CHUNK)
+    return [Chunk(channel, activity.gain, group) for group in groups]
+
+
+def _parts(spans: Iterable[Span], activity: Activity, margin: Seconds, longest: Seconds) -> list[Span]:
+    regions = merge(_on_grid(span.padded(margin)) for span in spans)
+    return [part for region in regions for part in _cut(region, activity.levels, longest)]
 
 
 def _on_grid(span: Span) -> Span:
@@ -89,11 +98,11 @@ def _on_grid(span: Span) -> Span:
     return Span(math.floor(span.start * rate) / rate, math.ceil(span.end * rate) / rate)
 
 
-def _cut(region: Span, levels: Floats) -> Iterator[Span]:
+def _cut(region: Span, levels: Floats, longest: Seconds) -> Iterator[Span]:
     """Speech without a pause is cut at its quietest moments."""
     start = region.start
-    while region.end - start > LONGEST_CHUNK:
-        window = Span(start + LONGEST_CHUNK / 2, min(start + LONGEST_CHUNK - 1, region.end - 5))
+    while region.end - start > longest:
+        window = Span(start + longest / 2, min(start + longest - 1, region.end - 5))
         smooth = np.convolve(levels[window.indices(SPEECH_FRAME_RATE)], np.ones(5), "valid")
         quietest = window.start + (int(smooth.argmin()) + 2.5) / SPEECH_FRAME_RATE
         cut = round(quietest * ENCODER_FRAME_RATE) / ENCODER_FRAME_RATE
@@ -102,13 +111,11 @@ def _cut(region: Span, levels: Floats) -> Iterator[Span]:
     yield Span(start, region.end)
 
 
-def _grouped(parts: list[Span], speech: Seconds, count: int) -> Iterator[tuple[Span, ...]]:
+def _grouped(parts: list[Span], speech: Seconds, count: int, longest: Seconds) -> Iterator[tuple[Span, ...]]:
     group: list[Span] = []
     length = 0.0
     for part in parts:
-        if group and (
-            length + part.length > LONGEST_CHUNK or (count > 1 and length + part.length / 2 > speech / count)
-        ):
+        if group and (length + part.length > longest or (count > 1 and length + part.length / 2 > speech / count)):
             yield tuple(group)
             group, speech, count, length = [], speech - length, max(1, count - 1), 0.0
         group.append(part)

@@ -11,18 +11,17 @@ from typing import NamedTuple
 
 from callreview.analysis.roles import Cast
 from callreview.core.analysis import Finding, FindingKind, Reason, Suspicion
-from callreview.core.conversation import Conversation, Remark, RudeKind, Turn
+from callreview.core.conversation import RUDE, Conversation, Remark, RudeKind, Turn
 from callreview.core.spans import Seconds, Span, clip, clock, merge, total, touching
 from callreview.core.text import Tokens, phrases, plain
 from callreview.settings import RESOURCES, Settings, Words, read_list, word_list
 
 UNCERTAIN = "speaker uncertain"
 
-_LISTED: tuple[RudeKind, ...] = ("obscenity", "insult", "refusal")
 _LISTED_WEIGHT = 0.9  # short of certain: the recogniser mishears
 _DOUBT_POWER = 3
-# A sentence about rude words, or about someone else's, is at most a near miss.
-_IF_REPORTED = 0.45
+# A sentence about rude words, or about someone else's, is a near miss, unless the classifier is sure.
+_IF_REPORTED, _PLAINLY_OWN = 0.45, 0.9
 _REPORTED = phrases(
     r"(?:the|that|a) word|words like|(?:the|that|such|bad) language",
     r"(?:i|to) quote|(?:your|his|her|their) (?:exact )?words",
@@ -70,6 +69,7 @@ def find_conduct(conversation: Conversation, cast: Cast, settings: Settings) -> 
             for kind, first, last, score in _rude_words(turn, remark, settings):
                 said = " ".join(turn.text.split()[first : last + 1]).strip(".,")
                 finding = candidate(turn.speaker, kind, *turn.times(first, last), f"“{said}”")
+                finding = replace(finding, message=conversation.message(remark.turn))
                 found.append(Candidate(finding, score, score >= settings.conduct.rude_words))
     return found
 
@@ -90,7 +90,7 @@ def suspicion(candidates: Sequence[Candidate], partial: bool) -> Suspicion:
 def _reason(finding: Finding) -> Reason:
     when = "" if finding.start is None else f" at {clock(finding.start)}"
     said = "" if finding.kind == "raised_voice" and finding.verdict != "missed" else f": {finding.detail}"
-    return Reason(f"Agent {_DID[finding.kind]}{when}{said}", finding.start, finding.end)
+    return Reason(f"Agent {_DID[finding.kind]}{when}{said}", finding.start, finding.end, finding.message)
 
 
 def _voices(conversation: Conversation, threshold: float) -> Iterator[tuple[int, Span, float]]:
@@ -111,7 +111,7 @@ def _rude_words(turn: Turn, remark: Remark, settings: Settings) -> Iterator[tupl
     # Only what follows the cue is reported: "I don't give a shit what you said" is the speaker's own.
     cue = min((first for first, _ in tokens.find(_REPORTED)), default=None)
     hits = (first for pattern in _lists(settings.words).values() for first, _ in tokens.find(pattern))
-    if cue is not None and all(first >= cue for first in hits):
+    if cue is not None and remark.score < _PLAINLY_OWN and all(first >= cue for first in hits):
         remark = replace(remark, score=remark.score * _IF_REPORTED, mention=max(remark.mention, 1 - _IF_REPORTED))
     listed: dict[RudeKind, float] = {}
     for kind, pattern in _lists(settings.words).items():
@@ -134,7 +134,7 @@ def _rude_words(turn: Turn, remark: Remark, settings: Settings) -> Iterator[tupl
 
 @cache
 def _lists(words: Words) -> dict[RudeKind, re.Pattern[str]]:
-    return {kind: _pattern((*read_list(word_list(RESOURCES, kind)), *getattr(words, kind))) for kind in _LISTED}
+    return {kind: _pattern((*read_list(word_list(RESOURCES, kind)), *getattr(words, kind))) for kind in RUDE}
 
 
 @cache

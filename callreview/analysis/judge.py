@@ -12,6 +12,7 @@ from callreview.analysis.usable import no_conversation, too_noisy
 from callreview.analysis.verdicts import doubt, reviewed_conduct, reviewed_greeting, with_verdict
 from callreview.core.analysis import Analysis, Finding, Greeting, Verdict
 from callreview.core.conversation import MASK, AgentChoice, Conversation, Role, Sentiment, Turn
+from callreview.core.spans import merge, touching
 from callreview.settings import Settings
 
 RULES_VERSION = 1  # raised whenever the same conversation would be judged otherwise
@@ -34,7 +35,7 @@ def judge(
         )
     cast = Cast(conversation, agent)
     roles = cast.roles
-    conduct = reviewed_conduct(find_conduct(conversation, cast, settings), verdicts)
+    conduct = reviewed_conduct(conversation, find_conduct(conversation, cast, settings), verdicts)
     suspected = suspicion(conduct, partial=not conversation.english)
     timing = Timing(conversation, cast, settings.timing)
     findings = [*timing.findings(), *_card_data(conversation, roles)]
@@ -48,12 +49,13 @@ def judge(
 
     by_role = {role: [turn for turn in conversation.turns if roles[turn.speaker] == role] for role in set(roles)}
     greeting, greeting_score = find_greeting(conversation, roles, timing.holds, settings)
-    greeting = reviewed_greeting(greeting, verdicts)
+    greeting = reviewed_greeting(conversation, greeting, verdicts)
     if greeting.found is False and by_role.get("agent"):
         first = by_role["agent"][0]
         limit = f"{settings.greeting.within:g} s" if first.words else "messages"
+        detail, message = f"no introduction in the agent's first {limit}", conversation.turns.index(first)
         findings.append(
-            Finding("no_greeting", "agent", first.start, first.end, f"no introduction in the agent's first {limit}")
+            Finding("no_greeting", "agent", first.start, first.end, detail, None, conversation.message(message))
         )
     findings = [with_verdict(finding, verdicts) for finding in findings]
     if any(finding.kind == "no_greeting" and finding.verdict == "dismissed" for finding in findings):
@@ -72,10 +74,16 @@ def judge(
 
 
 def _card_data(conversation: Conversation, roles: Sequence[Role]) -> Iterator[Finding]:
-    for turn in conversation.turns:
+    for number, turn in enumerate(conversation.turns):
         for index, token in enumerate(turn.text.split()):
             if token == MASK:
-                yield Finding("card_data", roles[turn.speaker], *turn.times(index, index), "masked")
+                times, message = turn.times(index, index), conversation.message(number)
+                yield Finding("card_data", roles[turn.speaker], *times, "masked", None, message)
+    keypad = [sound.span for sound in conversation.sounds if sound.kind == "keypad"]
+    said = merge(word.span for turn in conversation.turns for word in turn.words if word.text == MASK)
+    for span in conversation.muted:
+        if touching(keypad, span) or not touching(said, span):
+            yield Finding("card_data", None, *span, "keyed, muted" if touching(keypad, span) else "muted")
 
 
 def _overall_sentiment(turns: Sequence[Turn]) -> Sentiment | None:
@@ -88,4 +96,4 @@ def _overall_sentiment(turns: Sequence[Turn]) -> Sentiment | None:
 
 
 def _in_order(findings: Sequence[Finding]) -> tuple[Finding, ...]:
-    return tuple(sorted(findings, key=lambda finding: finding.start or 0.0))
+    return tuple(sorted(findings, key=lambda finding: finding.anchor.start))

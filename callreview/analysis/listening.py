@@ -2,66 +2,79 @@
 
 from collections.abc import Callable, Generator, Mapping, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import replace
 
 import numpy as np
 
-from callreview.analysis.chunks import Chunk
+from callreview.analysis.chunks import Chunk, plan_chunks
+from callreview.analysis.regions import Activity
 from callreview.audio.recording import Floats, Recording
+from callreview.audio.track import Track
 from callreview.core.conversation import Word
 from callreview.engines.encoder import ENCODER_FRAME_RATE, Encoding
 from callreview.engines.mel import MelFrames
-from callreview.engines.recogniser import Recogniser
+from callreview.engines.recogniser import Hints, Recogniser, Speech
 
 Condenser = Callable[[Encoding], Floats]
 
 _CHUNKS_TO_FIT = 12
 
 
-@dataclass(frozen=True, slots=True)
-class Heard:
-    chunk: Chunk
-    words: list[Word]  # unmasked, on the call's time
-    kept: dict[str, Floats]  # by condenser, a row for each of the chunk's frames
+class Listener:
+    """`words` and `tracks` fill as it listens. The words are unmasked."""
 
+    def __init__(
+        self,
+        recording: Recording,
+        activities: Sequence[Activity],
+        mel: MelFrames,
+        recogniser: Recogniser,
+        pool: Executor,
+        vocabulary: tuple[str, ...] = (),
+    ) -> None:
+        self.recording, self.activities, self.pool, self._recogniser = recording, activities, pool, recogniser
+        self.chunks = plan_chunks(activities)
+        self.words: list[list[Word]] = [[] for _ in activities]
+        self.tracks: list[dict[str, Track]] = [{} for _ in activities]  # by channel, then by condenser
 
-def listen(
-    recording: Recording,
-    chunks: Sequence[Chunk],
-    mel: MelFrames,
-    recogniser: Recogniser,
-    condensers: Mapping[str, Condenser],
-    pool: Executor,
-) -> Generator[Heard, None, None]:
-    """Each chunk as soon as it and those before it are done. Closing the iterator drops the rest."""
+        def fit(channel: int) -> Callable[[Floats], Floats]:
+            own = [chunk for chunk in self.chunks if chunk.channel == channel]
+            return mel.fitted_to(chunk.samples(recording) for chunk in own[:: 1 + len(own) // _CHUNKS_TO_FIT])
 
-    def fit(channel: int) -> Callable[[Floats], Floats]:
-        own = [chunk for chunk in chunks if chunk.channel == channel]
-        return mel.fitted_to(chunk.samples(recording) for chunk in own[:: 1 + len(own) // _CHUNKS_TO_FIT])
+        channels = sorted({chunk.channel for chunk in self.chunks})
+        self._frames_of = dict(zip(channels, pool.map(fit, channels), strict=True))
+        longest = sorted(self.chunks, key=lambda chunk: -chunk.length)
+        self.hints = Hints(vocabulary, recogniser.language(chunk.samples(recording) for chunk in longest))
 
-    channels = sorted({chunk.channel for chunk in chunks})
-    frames_of = dict(zip(channels, pool.map(fit, channels), strict=True))
+    def listen(self, condensers: Mapping[str, Condenser]) -> Generator[tuple[Chunk, list[Word]], None, None]:
+        """Each chunk as soon as it and those before it are done. Closing the iterator drops the rest."""
 
-    def hear(chunk: Chunk) -> Heard:
-        words, encoding = recogniser.recognise(frames_of[chunk.channel](chunk.samples(recording)))
-        placed = chunk.placed(words, recording.duration)
-        return Heard(
-            chunk, placed, {name: condense(encoding).astype(np.float16) for name, condense in condensers.items()}
-        )
+        def hear(chunk: Chunk) -> tuple[Chunk, list[Word], dict[str, Floats]]:
+            words, encoding = self._recogniser.recognise(self._speech(chunk), self.hints)
+            kept = {name: condense(encoding).astype(np.float16) for name, condense in condensers.items()}
+            return chunk, chunk.placed(words, self.recording.duration), kept
 
-    yield from pool.map(hear, chunks)
+        length = int((self.recording.duration + 1) * ENCODER_FRAME_RATE)
+        for chunk, words, kept in self.pool.map(hear, self.chunks):
+            self.words[chunk.channel] += sorted(words, key=lambda word: word.start)
+            tracks = self.tracks[chunk.channel]
+            for name, frames in kept.items():
+                if name not in tracks:
+                    tracks[name] = Track(np.float16, frames.shape[1], length=length)
+                for part, place in zip(chunk.parts, chunk.joined, strict=True):
+                    tracks[name].put(part.indices(ENCODER_FRAME_RATE).start, frames[place.indices(ENCODER_FRAME_RATE)])
+            yield chunk, words
 
+    def hear_after(self, lead: Chunk | None, chunk: Chunk, hints: Hints) -> list[Word]:
+        """The chunk's words, heard straight after other speech, which tells the recogniser the language."""
+        pieces = [self._speech(each) for each in (lead, chunk) if each]
+        words, _ = self._recogniser.recognise(Speech(*map(np.concatenate, zip(*pieces, strict=True))), hints)
+        shift = lead.length if lead else 0.0
+        own = [
+            replace(word, start=word.start - shift, end=word.end - shift) for word in words if word.span.middle > shift
+        ]
+        return chunk.placed(own, self.recording.duration)
 
-def channel_words(heard: Sequence[Heard], channel: int) -> list[Word]:
-    words = [word for part in heard if part.chunk.channel == channel for word in part.words]
-    return sorted(words, key=lambda word: word.start)
-
-
-def voice_track(heard: Sequence[Heard], channel: int, recording: Recording, condenser: str) -> Floats:
-    """What one condenser kept of a channel, on the call's own time, and zero where nobody speaks."""
-    width = heard[0].kept[condenser].shape[1]
-    track = np.zeros((int((recording.duration + 1) * ENCODER_FRAME_RATE), width), np.float16)
-    for part in heard:
-        if part.chunk.channel == channel:
-            track[part.chunk.frames()] = part.kept[condenser]
-    return track
+    def _speech(self, chunk: Chunk) -> Speech:
+        samples = chunk.samples(self.recording)
+        return Speech(samples, self._frames_of[chunk.channel](samples))

@@ -8,6 +8,7 @@ import numpy as np
 
 from callreview.audio.features import WINDOW_RATE, window_features
 from callreview.audio.recording import Floats, Recording
+from callreview.audio.track import Rows
 from callreview.core.spans import Span, merge
 from callreview.engines.encoder import ENCODER_FRAME_RATE
 
@@ -24,8 +25,9 @@ def split_phrases(speech: Iterable[Span]) -> list[Span]:
     return phrases
 
 
-def phrase_windows(recording: Recording, channel: int, gain: float, voice: Floats, phrase: Span) -> Floats:
+def phrase_windows(recording: Recording, channel: int, gain: float, voice: Rows, phrase: Span) -> Floats:
     """(windows, classic features and the voice track at the same moments)."""
     classic = window_features(recording, channel, phrase, gain)
     centres = phrase.start + (np.arange(len(classic)) + 0.5) / WINDOW_RATE
-    return np.hstack([classic, voice[(centres * ENCODER_FRAME_RATE).astype(int)]], dtype=np.float32)
+    frames = (centres * ENCODER_FRAME_RATE).astype(int)
+    return np.hstack([classic, voice[frames[0] : frames[-1] + 1][frames - frames[0]]], dtype=np.float32)

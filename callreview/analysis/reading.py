@@ -7,31 +7,33 @@ from dataclasses import replace
 import numpy as np
 
 from callreview.analysis.kept import pack
-from callreview.analysis.masking import mask_turns
-from callreview.analysis.sentences import sentences_in_context
+from callreview.analysis.masking.masks import mask_turns, without_voice_features
+from callreview.analysis.sentences import Sentence, sentences_in_context
 from callreview.audio.recording import Floats
-from callreview.core.conversation import MASK, Conversation, Moment, Remark, Speaker, Turn
-from callreview.core.spans import Span, merge, touching
+from callreview.core.conversation import Conversation, Remark, Speaker, Turn
 from callreview.engines.language import identify_language
 from callreview.engines.loaded import Engines
 from callreview.engines.odds import length_penalty, log_odds, probability
 from callreview.engines.text import embed_rows
 
+_WORDS_A_SECOND = 3
 _MOST_FROM_A_TURN = 4.0
 # The first turns tell most: later an agent may grow rude, or a customer may ask the questions.
 _TURN_WEIGHTS = np.array([1.5, 1.2, 1.0, 0.8, 0.6, 0.5, 0.5, 0.5, 0.5, 0.5])
 
 
-def read(conversation: Conversation, unmasked: Sequence[Turn], engines: Engines) -> Conversation:
+def read(
+    conversation: Conversation, unmasked: Sequence[Turn], engines: Engines, keyed: Sequence[Turn] = ()
+) -> Conversation:
     """The conversation with its turns. This is the only way that text gets into one."""
-    language = identify_language(" ".join(turn.text for turn in unmasked))
-    turns = mask_turns(unmasked, english=language == "en")
-    masked = merge(word.span for turn in turns for word in turn.words if word.text == MASK)
-    speakers = tuple(_without_features(speaker, masked) for speaker in conversation.speakers)
-    conversation = replace(
-        conversation, language=language, turns=tuple(turns), speakers=speakers, versions=engines.versions
+    masking = engines.settings.masking
+    language = conversation.language or identify_language(" ".join(turn.text for turn in unmasked))
+    turns, muted = mask_turns(unmasked, language, masking, keyed)
+    versions = engines.versions | {"cards": "masked" if masking.card_data else "kept"}
+    conversation = without_voice_features(
+        replace(conversation, language=language, turns=tuple(turns), muted=tuple(muted), versions=versions)
     )
-    if not conversation.english:
+    if not (conversation.english and turns):
         return conversation
 
     sentences = sentences_in_context(turns)
@@ -41,15 +43,29 @@ def read(conversation: Conversation, unmasked: Sequence[Turn], engines: Engines)
     said_by = Counter(turns[sentence.turn].speaker for sentence in sentences)
     scores = probability(rudeness.log_odds - [length_penalty(said_by[turns[each.turn].speaker]) for each in sentences])
     rows = zip(sentences, scores.tolist(), rudeness.kinds, rudeness.mention.tolist(), rudeness.features, strict=True)
+    introduces = _introductions(sentences, turns, engines)
     sentiments = engines.sentiment.classify(turn_vectors)
     return replace(
         conversation,
         turns=tuple(replace(turn, sentiment=sentiment) for turn, sentiment in zip(turns, sentiments, strict=True)),
         remarks=tuple(
-            Remark(*sentence[:3], score, kind, mention, pack(row)) for sentence, score, kind, mention, row in rows
+            Remark(*sentence[:3], score, kind, mention, pack(row), introduces.get(sentence))
+            for sentence, score, kind, mention, row in rows
         ),
-        speakers=_with_agent_evidence(speakers, turns, engines.roles.probabilities(turn_vectors)[:, 1]),
+        speakers=_with_agent_evidence(conversation.speakers, turns, engines.roles.probabilities(turn_vectors)[:, 1]),
     )
+
+
+def _introductions(sentences: Sequence[Sentence], turns: Sequence[Turn], engines: Engines) -> dict[Sentence, float]:
+    """Of each speaker's first sentences: as many words as fit the time that a greeting may take."""
+    said: Counter[int] = Counter()
+    opening = []
+    for sentence in sentences:
+        if said[turns[sentence.turn].speaker] < _WORDS_A_SECOND * engines.settings.greeting.within:
+            opening.append(sentence)
+        said[turns[sentence.turn].speaker] += sentence.last - sentence.first + 1
+    scores = engines.introductions.probabilities([sentence.texts[0] for sentence in opening])
+    return dict(zip(opening, scores.tolist(), strict=True))
 
 
 def _with_agent_evidence(speakers: Sequence[Speaker], turns: Sequence[Turn], by_agent: Floats) -> tuple[Speaker, ...]:
@@ -60,10 +76,3 @@ def _with_agent_evidence(speakers: Sequence[Speaker], turns: Sequence[Turn], by_
         replace(speaker, agent_evidence=round(float(own @ _TURN_WEIGHTS[: len(own)]), 2))
         for speaker, own in zip(speakers, firsts, strict=True)
     )
-
-
-def _without_features(speaker: Speaker, masked: Sequence[Span]) -> Speaker:
-    def cleared(moments: Sequence[Moment]) -> tuple[Moment, ...]:
-        return tuple(replace(moment, features=b"") if touching(masked, moment.span) else moment for moment in moments)
-
-    return replace(speaker, phrases=cleared(speaker.phrases), opening=cleared(speaker.opening))

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from callreview.analysis.regions import Activity
-from callreview.audio.frames import flags
-from callreview.audio.recording import Floats
+from callreview.audio.track import Track
 from callreview.core.conversation import Word
 from callreview.core.spans import Span, clip, intersect, merge, total, touching
 from callreview.engines.encoder import ENCODER_FRAME_RATE
@@ -23,10 +22,13 @@ class Side:
     words: list[Word]
     speech: list[Span]
 
-    def only_own(self, track: Floats) -> Floats:
-        """A voice track without the other speakers' frames."""
-        own = flags((span.padded(_REACH / 2) for span in self.speech), len(track), ENCODER_FRAME_RATE)
-        return track * own[:, None]
+    def only_own(self, track: Track, window: Span) -> Track:
+        """A stretch of a voice track, without the other speakers' frames."""
+        own = Track(np.float16, track[:0].shape[1], length=len(track))
+        for span in clip(merge(span.padded(_REACH / 2) for span in self.speech), window):
+            frames = span.indices(ENCODER_FRAME_RATE)
+            own.put(frames.start, track[frames])
+        return own
 
 
 def without_background(words: list[Word], activity: Activity) -> list[Word]:

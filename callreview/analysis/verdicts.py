@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from callreview.analysis.conduct import Candidate
 from callreview.core.analysis import CONDUCT, Analysis, Finding, Greeting, Verdict, VerdictKind
+from callreview.core.conversation import Conversation, message_anchor
 from callreview.core.spans import Seconds, Span
 
 MARKED = "marked by a reviewer"
@@ -17,7 +18,9 @@ def with_verdict(finding: Finding, verdicts: Sequence[Verdict]) -> Finding:
     return replace(finding, verdict=outcomes[-1]) if outcomes else finding
 
 
-def reviewed_conduct(candidates: Sequence[Candidate], verdicts: Sequence[Verdict]) -> list[Candidate]:
+def reviewed_conduct(
+    conversation: Conversation, candidates: Sequence[Candidate], verdicts: Sequence[Verdict]
+) -> list[Candidate]:
     """What a reviewer confirmed or marked stays a finding, whatever a later model makes of it."""
     if not verdicts:
         return list(candidates)
@@ -30,15 +33,16 @@ def reviewed_conduct(candidates: Sequence[Candidate], verdicts: Sequence[Verdict
     flagged = [candidate.finding for candidate in reviewed if candidate.flagged]
     for verdict in verdicts:
         if verdict.kind in CONDUCT and verdict.outcome != "dismissed" and not any(map(verdict.is_about, flagged)):
-            marked = Finding(verdict.kind, verdict.role, *verdict.span, MARKED, verdict.outcome)
+            start, end, message = conversation.place(verdict.span)
+            marked = Finding(verdict.kind, verdict.role, start, end, MARKED, verdict.outcome, message)
             reviewed.append(Candidate(marked, 1.0, True))
     return reviewed
 
 
-def reviewed_greeting(greeting: Greeting, verdicts: Sequence[Verdict]) -> Greeting:
+def reviewed_greeting(conversation: Conversation, greeting: Greeting, verdicts: Sequence[Verdict]) -> Greeting:
     for verdict in reversed(verdicts):
         if verdict.kind == "greeting":
-            return Greeting(True, *verdict.span)
+            return Greeting(True, *conversation.place(verdict.span)[:2])
         if verdict.kind == "no_greeting" and verdict.outcome != "dismissed":
             return Greeting(False)
     return greeting
@@ -59,8 +63,10 @@ def mark_missed(analysis: Analysis, kind: VerdictKind, time: Seconds) -> Verdict
     if kind == "raised_voice":
         spans = [phrase.span for agent in agents for phrase in conversation.speakers[agent].phrases]
     else:
-        said = ((conversation.turns[remark.turn], remark) for remark in conversation.remarks)
-        times = (turn.times(remark.first, remark.last) for turn, remark in said if turn.speaker in agents)
-        spans = [Span(start or 0.0, end or 0.0) for start, end in times]
+        own = (remark for remark in conversation.remarks if conversation.turns[remark.turn].speaker in agents)
+        spans = [conversation.anchor(remark) for remark in own]
     heard = [span for span in spans if span.start <= time + _EARLY and time - span.end < _JUST_HEARD]
-    return Verdict(kind, "agent", max(heard, default=Span(max(0.0, time - 1), time + 1)), "missed")
+    here = Span(max(0.0, time - 1), time + 1)
+    if conversation.layout == "chat":
+        here = message_anchor(min(int(time), len(conversation.turns) - 1))
+    return Verdict(kind, "agent", max(heard, default=here), "missed")

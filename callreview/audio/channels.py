@@ -1,11 +1,14 @@
 """Whether two channels are two people, and what on one channel is only an echo of the other."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import NDArray
 
 from callreview.audio.recording import FULL_SCALE, Floats, Recording
 
 _SAME_MIX = 0.9  # correlation; two sides of a call, even with crosstalk, stay far below
+_CLIPPED, _BLOCK_FRAMES = 0.98 * FULL_SCALE, 1024
 _ECHO_FRAMES = 14  # an echo arrives within about 0.45 s
 _ECHO_MARGIN_DB = 5.0
 _ECHO_LOSS_DB = 6.0  # anything louder than this below the other side is not its echo
@@ -20,17 +23,23 @@ def separate_sides(recording: Recording) -> Recording:
         sides = np.stack([recording.samples(side, block, recording.rate) for side in (0, 1)])
         products += sides @ sides.T
     if abs(products[0, 1]) > _SAME_MIX * np.sqrt(products[0, 0] * products[1, 1]):
-        return Recording((recording.channels[int(products[1, 1] > products[0, 0])],), recording.rate)
+        return replace(recording, channels=(recording.channels[int(products[1, 1] > products[0, 0])],))
     return recording
 
 
 def frame_levels(recording: Recording, channel: int, frame_rate: float) -> Floats:
-    """The level of each whole frame, in dB below full scale."""
+    """The level of each whole frame, in dB against full scale. A clipped frame gets the level that it had before."""
     size = round(recording.rate / frame_rate)
-    samples = recording.channels[channel]
-    frames = samples[: len(samples) // size * size].reshape(-1, size)
-    power = np.einsum("ij,ij->i", frames, frames, dtype=np.float32, casting="unsafe") / (size * FULL_SCALE**2)
-    return 10 * np.log10(power + 1e-10)
+    samples, levels = recording.channels[channel], [np.zeros(0, np.float32)]
+    for start in range(0, len(samples), size * _BLOCK_FRAMES):
+        block = samples[start : start + size * _BLOCK_FRAMES].astype(np.float32)
+        frames = block[: len(block) // size * size].reshape(-1, size)
+        power = np.einsum("ij,ij->i", frames, frames) / (size * FULL_SCALE**2)
+        # The samples of speech are roughly Laplacian: a share of exp(-√2 / rms) passes full scale.
+        share = np.minimum((np.abs(frames) >= _CLIPPED).mean(axis=1, dtype=np.float32), 0.95)
+        unclipped = np.where(share > 0, 2 / np.log(share + 1e-9) ** 2, 0)
+        levels.append(10 * np.log10(np.maximum(power, unclipped) + 1e-10))
+    return np.concatenate(levels)
 
 
 def echo_frames(own: Floats, other: Floats, other_speaks: NDArray[np.bool_]) -> NDArray[np.bool_]:

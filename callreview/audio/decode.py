@@ -1,6 +1,8 @@
 """From a file to a Recording, with PyAV."""
 
-from collections.abc import Iterator
+import io
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
@@ -8,43 +10,36 @@ import av
 import numpy as np
 import soxr
 from av.container import InputContainer
-from numpy.typing import NDArray
 
 from callreview.audio.channels import separate_sides
+from callreview.audio.containers import CUT_OFF, header_fault, open_container, reaches, stated_length, why_unreadable
+from callreview.audio.packets import Packets
 from callreview.audio.recording import MODEL_RATE, PHONE_RATE, Floats, Recording, to_pcm
+from callreview.audio.track import Track
 from callreview.core.errors import UnreadableError
 from callreview.core.source import Source
+from callreview.core.spans import merge
+from callreview.core.vcon import read_vcon
 
 LONGEST_HOURS = 8
 LARGEST_GB = 4
 
-# Headerless files can be told only by their extension: demuxer and sample rate.
-_HEADERLESS = {
-    ".ulaw": ("mulaw", 8000),
-    ".ul": ("mulaw", 8000),
-    ".pcm": ("mulaw", 8000),
-    ".alaw": ("alaw", 8000),
-    ".al": ("alaw", 8000),
-    ".sln": ("s16le", 8000),
-    ".sln16": ("s16le", 16000),
-    ".gsm": ("gsm", 8000),
-    ".g722": ("g722", 16000),
-}
-_HEADERS = (b"RIFF", b"OggS", b"fLaC", b"ID3")
-# FFmpeg follows playlists whatever their extension, so only plain containers are let in.
-_CONTAINERS = "wav,w64,mp3,flac,ogg,mov,matroska,asf,amr,aac,au,aiff,caf"
-_BLOCK_SAMPLES = 1 << 17
-_TOO_LONG = f"longer than the limit of {LONGEST_HOURS} hours"
+_PIECE = 1 << 15  # samples; playback reads a whole piece for each 40 ms
+_SHORT_BY = 1.0
+_GUESSED_LENGTHS = ("aac", "amr", "wav")  # FFmpeg reckons these from the bit rate
 
 
 def decode(source: Source) -> Recording:
     """The call as one channel a side, or as one mix where the sides cannot be told apart."""
-    halves = [decode_file(path) for path in source.paths]
-    return separate_sides(halves[0] if len(halves) == 1 else _joined(halves))
+    if source.is_vcon:
+        return separate_sides(_from_vcon(source.path))
+    return separate_sides(_side_by_side([decode_file(path) for path in source.paths]))
 
 
 def decode_file(path: Path) -> Recording:
     try:
+        if path.exists() and not path.is_file():
+            raise UnreadableError("not a file")
         size = path.stat().st_size
         if size == 0:
             raise UnreadableError("the file is empty")
@@ -58,37 +53,51 @@ def decode_file(path: Path) -> Recording:
 
 def decode_stream(file: BinaryIO, suffix: str = "") -> Recording:
     try:
-        with _open(file, suffix.lower()) as container:
-            return _read(container)
+        with open_container(file, suffix) as container:
+            streams = container.streams.audio
+            if not streams or streams[0].codec_context is None:
+                raise UnreadableError("the file has no audio track that can be read")
+            if stated_length(container) > 3600 * LONGEST_HOURS and reaches(container, 3600 * LONGEST_HOURS):
+                raise _too_long()
+            a_track_a_side = len(streams) == 2 and all(each.codec_context and each.channels == 1 for each in streams)
+        tracks = []
+        for index in range(1 + a_track_a_side):
+            with open_container(file, suffix) as container:
+                tracks.append(_read(container, index))
     except av.FFmpegError as error:
-        raise UnreadableError("not audio, or in a format that cannot be read") from error
+        raise UnreadableError(why_unreadable(file)) from error
+    recording = _side_by_side(tracks)
+    return replace(recording, warnings=(fault,)) if (fault := header_fault(file)) else recording
 
 
-def _open(file: BinaryIO, suffix: str) -> InputContainer:
-    has_header = file.read(4).startswith(_HEADERS)
-    file.seek(0)
-    demuxer, options = None, {"format_whitelist": _CONTAINERS}
-    if suffix in _HEADERLESS and not has_header:
-        demuxer, rate = _HEADERLESS[suffix]
-        options = {"sample_rate": str(rate)}
-    options["protocol_whitelist"] = "none"
-    return av.open(file, "r", format=demuxer, container_options=options, buffer_size=1 << 18)
+def _from_vcon(path: Path) -> Recording:
+    dialogs = read_vcon(path).of_type("recording")
+    if not dialogs:
+        raise UnreadableError("the vCon holds neither a recording nor a chat")
+    legs = {str(dialog.parties).strip("[]") for dialog in dialogs}
+    a_leg_each = len(dialogs) == len(legs) == 2 and all(map(str.isdecimal, legs))
+    parts = [decode_stream(io.BytesIO(dialog.content())) for dialog in dialogs[: 1 + a_leg_each]]
+    left_out = [f"Only the first of the vCon's {len(dialogs)} recordings was read"] * (len(parts) < len(dialogs))
+    recording = _side_by_side(parts)
+    return replace(recording, warnings=(*recording.warnings, *left_out))
 
 
-def _read(container: InputContainer) -> Recording:
-    if not container.streams.audio or container.streams.audio[0].codec_context is None:
-        raise UnreadableError("the file has no audio track that can be read")
-    rate = PHONE_RATE if container.streams.audio[0].rate <= PHONE_RATE else MODEL_RATE
-    sides = min(2, max(1, container.streams.audio[0].channels))
-    # A bytearray grows in place, where joining a list of blocks would hold the call twice.
-    channels = [bytearray() for _ in range(sides)]
-    for block in _resampled(_blocks(container, sides), rate):
+def _read(container: InputContainer, index: int) -> Recording:
+    stream = container.streams.audio[index]
+    rate = PHONE_RATE if stream.rate <= PHONE_RATE else MODEL_RATE
+    channels = tuple(Track(np.int16) for _ in range(min(2, max(1, stream.channels))))
+    packets = Packets(container, stream, len(channels))
+    for block in _resampled(packets.blocks(), rate):
         for channel, samples in zip(channels, block.T, strict=True):
-            channel += to_pcm(np.nan_to_num(samples)).data
-        # Headers lie about length (killed recorders), so the limit is on what decodes.
-        if len(channels[0]) > 2 * rate * 3600 * LONGEST_HOURS:
-            raise UnreadableError(_TOO_LONG)
-    return Recording(tuple(np.frombuffer(channel, np.int16) for channel in channels), rate)
+            _extend(channel, samples)
+        if len(channels[0]) > rate * 3600 * LONGEST_HOURS:  # a header need not state a length
+            raise _too_long()
+    recording = Recording(channels, rate, tuple(merge(packets.damaged)))
+    promised = float((stream.duration or 0) * (stream.time_base or 0)) or stated_length(container)
+    # An MP3 states its length only in an Info frame, which also sets its start time.
+    guessed = container.format.name in _GUESSED_LENGTHS or (container.format.name == "mp3" and not stream.start_time)
+    cut_off = packets.broke_off or (not guessed and promised > recording.duration + _SHORT_BY)
+    return replace(recording, warnings=(CUT_OFF,) * cut_off)
 
 
 def _resampled(blocks: Iterator[tuple[Floats, int]], rate: int) -> Iterator[Floats]:
@@ -103,56 +112,24 @@ def _resampled(blocks: Iterator[tuple[Floats, int]], rate: int) -> Iterator[Floa
         yield stream.resample_chunk(nothing, last=True)
 
 
-def _blocks(container: InputContainer, sides: int) -> Iterator[tuple[Floats, int]]:
-    """Long (samples, sides) blocks with their rate: converting each 20 ms frame alone is several times slower."""
-    fifo, shape, rate = av.AudioFifo(), None, 0
-    for frame in _frames(container):
-        if isinstance(frame, float):
-            yield from _drained(fifo, sides)
-            rate = rate or container.streams.audio[0].rate
-            yield np.zeros((round(frame * rate), sides), np.float32), rate
-            continue
-        if (frame_shape := (frame.sample_rate, frame.format.name, frame.layout.nb_channels)) != shape:
-            yield from _drained(fifo, sides)
-            fifo, shape, rate = av.AudioFifo(), frame_shape, frame.sample_rate
-        frame.pts = None
-        fifo.write(frame)
-        if fifo.samples >= _BLOCK_SAMPLES:
-            yield from _drained(fifo, sides)
-    yield from _drained(fifo, sides)
-
-
-def _drained(fifo: av.AudioFifo, sides: int) -> Iterator[tuple[Floats, int]]:
-    if fifo.samples and (frame := fifo.read()):
-        converter = av.AudioResampler("flt", "stereo" if sides == 2 else "mono")
-        for converted in converter.resample(frame):
-            yield np.asarray(converted.to_ndarray(), np.float32).reshape(-1, sides), frame.sample_rate
-
-
-def _frames(container: InputContainer) -> Iterator[av.AudioFrame | float]:
-    """Decoded frames. A rejected packet gives its length in seconds instead, so that later times stay right."""
-    stream = container.streams.audio[0]
-    started = False
-    try:
-        for packet in container.demux(stream):
-            started = True
-            try:
-                yield from stream.decode(packet)
-            except av.FFmpegError:
-                yield min(1.0, max(0.0, float((packet.duration or 0) * (stream.time_base or 0))))
-    except av.FFmpegError:
-        # A cut-off end loses only itself.
-        if not started:
-            raise
-
-
-def _joined(halves: list[Recording]) -> Recording:
+def _side_by_side(halves: Sequence[Recording]) -> Recording:
+    if len(halves) == 1:
+        return halves[0]
     rate = max(half.rate for half in halves)
-    sides = [_one_side(half, rate) for half in halves]
-    length = max(len(side) for side in sides)
-    return Recording(tuple(np.pad(side, (0, length - len(side))) for side in sides), rate)
+    sides = tuple(Track(np.int16) for _ in halves)
+    for side, half in zip(sides, halves, strict=True):
+        for block in half.blocks(30):
+            _extend(side, np.mean([half.samples(each, block, rate) for each in range(len(half.channels))], axis=0))
+    sides[0].length = sides[1].length = max(map(len, sides))
+    damaged = merge(span for half in halves for span in half.damaged)
+    return Recording(sides, rate, tuple(damaged), tuple({text: None for half in halves for text in half.warnings}))
 
 
-def _one_side(half: Recording, rate: int) -> NDArray[np.int16]:
-    side = half.channels[0] if len(half.channels) == 1 else half.channels[0] // 2 + half.channels[1] // 2
-    return side if half.rate == rate else soxr.resample(side, half.rate, rate)
+def _extend(track: Track, samples: Floats) -> None:
+    pcm = to_pcm(np.nan_to_num(samples))
+    for start in range(0, len(pcm), _PIECE):
+        track.put(len(track), pcm[start : start + _PIECE])
+
+
+def _too_long() -> UnreadableError:
+    return UnreadableError(f"longer than the limit of {LONGEST_HOURS} hours")

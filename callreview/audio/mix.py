@@ -8,7 +8,7 @@ import av
 import numpy as np
 
 from callreview.audio.recording import Floats, Recording
-from callreview.core.spans import Seconds, Span, clip, gaps
+from callreview.core.spans import Seconds, Span, gaps
 
 _BLOCK: Seconds = 0.04
 
@@ -62,9 +62,6 @@ class Rendering:
         yield None
 
     def _mixed(self, block: Span) -> Floats:
-        rate = self._recording.rate
-        sides = [self._recording.samples(channel, block, rate) for channel in range(len(self._recording.channels))]
-        for channel, muted in self._mix.muted.items():
-            for span in clip(muted, block):
-                sides[channel][Span(span.start - block.start, span.end - block.start + 1 / rate).indices(rate)] = 0
+        channels = range(len(self._recording.channels))
+        sides = [self._recording.muted(channel, block, self._mix.muted.get(channel, ())) for channel in channels]
         return np.clip(np.sum(sides, axis=0), -1, 1)

@@ -1,8 +1,10 @@
 """A waveform's outline at any zoom, from a pyramid of peaks."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from callreview.audio.recording import Floats, Recording
+from callreview.audio.track import Rows
 from callreview.core.spans import Span
 
 _STEP = 64
@@ -13,12 +15,15 @@ class Peaks:
     def __init__(self, recording: Recording, channel: int) -> None:
         self._rate = recording.rate
         samples = recording.channels[channel]
-        self._levels = [(samples, samples)]
+        blocks = (samples[start : start + _STEP**3] for start in range(0, len(samples), _STEP**3))
+        coarser = [_coarser(block, block) for block in blocks]
+        self._levels: list[tuple[Rows, Rows]] = [
+            (samples, samples),
+            tuple(np.hstack(coarser or [_coarser(np.zeros(1), np.zeros(1))])),
+        ]
         while len(self._levels[-1][0]) > 4096:
-            low, high = self._levels[-1]
-            starts = np.arange(0, len(low), _STEP)
-            self._levels.append((np.minimum.reduceat(low, starts), np.maximum.reduceat(high, starts)))
-        low, high = self._levels[-1]
+            self._levels.append(_coarser(*(row[:] for row in self._levels[-1])))
+        low, high = (row[:] for row in self._levels[-1])
         self._scale = max(_QUIETEST_SCALE, -int(low.min(initial=0)), int(high.max(initial=0)))
 
     def outline(self, span: Span, columns: int) -> tuple[Floats, Floats]:
@@ -31,5 +36,11 @@ class Peaks:
         outline = np.zeros((2, columns), np.float32)
         if inside.any():
             starts, end = edges[:-1][inside], edges[1:][inside][-1] + 1
-            outline[:, inside] = np.minimum.reduceat(low[:end], starts), np.maximum.reduceat(high[:end], starts)
+            shown, starts = slice(starts[0], end), starts - starts[0]
+            outline[:, inside] = np.minimum.reduceat(low[shown], starts), np.maximum.reduceat(high[shown], starts)
         return outline[0] / self._scale, outline[1] / self._scale
+
+
+def _coarser(low: NDArray, high: NDArray) -> tuple[NDArray, NDArray]:
+    starts = np.arange(0, len(low), _STEP)
+    return np.minimum.reduceat(low, starts), np.maximum.reduceat(high, starts)

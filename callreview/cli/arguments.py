@@ -44,6 +44,11 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
         "target", nargs="?", metavar="DIR|MODEL", help="a folder to export to or import from, or a model to roll back"
     )
 
+    table = command("import", "read a call log or the roster into the library, from CSV or Excel")
+    table.add_argument("table", choices=("log", "roster"))
+    table.add_argument("path", type=Path, metavar="FILE")
+    table.add_argument("--dates", choices=("day-first", "month-first"), help="where the file does not show which")
+
     train = command("train", "train a model, which the library then uses; without FILE, from reviewers' verdicts")
     evaluate = command("evaluate", "measure the model in use")
     for learning in (train, evaluate):

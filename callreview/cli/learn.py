@@ -24,7 +24,7 @@ def train(arguments: Namespace) -> int:
 
 
 def evaluate(arguments: Namespace) -> int:
-    module = f"{arguments.model}_evaluation" if arguments.model in ("tone", "conduct") else arguments.model
+    module = f"{arguments.model}_evaluation" if arguments.model in ("tone", "conduct", "greeting") else arguments.model
     with ProgressLine() as progress:
         report: Report = import_module(f"callreview.training.{module}").evaluate(_task(arguments, progress))
     if not report:

@@ -10,13 +10,14 @@ from callreview.cli.arguments import parse
 from callreview.core.errors import CallReviewError
 from callreview.settings import default_library
 
-_MODULES = {
-    "window": "window",
-    "demo": "window",
-    "analyze": "analyze",
-    "models": "models",
-    "train": "learn",
-    "evaluate": "learn",
+_COMMANDS = {
+    "window": ("window", "window"),
+    "demo": ("window", "demo"),
+    "analyze": ("analyze", "analyze"),
+    "models": ("models", "models"),
+    "import": ("tables", "import_table"),
+    "train": ("learn", "train"),
+    "evaluate": ("learn", "evaluate"),
 }
 
 
@@ -26,8 +27,9 @@ def main(words: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="replace")
     arguments = parse(sys.argv[1:] if words is None else words)
     arguments.library = arguments.library or default_library()
+    module, function = _COMMANDS[arguments.command]
     try:
-        return getattr(import_module(f"callreview.cli.{_MODULES[arguments.command]}"), arguments.command)(arguments)
+        return getattr(import_module(f"callreview.cli.{module}"), function)(arguments)
     except BrokenPipeError:  # as with `| head`; flushing at exit would fail again
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1

@@ -5,7 +5,7 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Literal
 
-from callreview.core.conversation import Conversation, Role, Sentiment, Turn
+from callreview.core.conversation import Conversation, Role, Sentiment, Turn, message_anchor
 from callreview.core.spans import Seconds, Span, touching
 
 Status = Literal["ok", "unusable", "failed"]
@@ -34,11 +34,16 @@ class Finding:
     end: Seconds | None
     detail: str
     verdict: Outcome | None = None
+    message: int | None = None  # in a chat, which one it is in
+
+    @property
+    def anchor(self) -> Span:
+        return Span(self.start or 0.0, self.end or 0.0) if self.message is None else message_anchor(self.message)
 
 
 @dataclass(frozen=True, slots=True)
 class Verdict:
-    """A reviewer's word on a flag, or on one that was missed. It is anchored to time, to survive a new analysis."""
+    """A reviewer's word on a flag, or on one that was missed. Its span is an anchor, to survive a new analysis."""
 
     kind: VerdictKind
     role: Role | None
@@ -47,9 +52,9 @@ class Verdict:
 
     def is_about(self, finding: Finding) -> bool:
         kind = "no_greeting" if self.kind == "greeting" else self.kind
-        if (kind, self.role) != (finding.kind, finding.role) or finding.start is None or finding.end is None:
+        if (kind, self.role) != (finding.kind, finding.role):
             return False
-        return kind == "no_greeting" or (self.span.start < finding.end and finding.start < self.span.end)
+        return kind == "no_greeting" or (self.span.start < finding.anchor.end and finding.anchor.start < self.span.end)
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,6 +62,7 @@ class Reason:
     text: str
     start: Seconds | None
     end: Seconds | None
+    message: int | None = None
 
 
 @dataclass(frozen=True, slots=True)

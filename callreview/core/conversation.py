@@ -12,6 +12,7 @@ RudeKind = Literal["obscenity", "insult", "refusal"]
 Layout = Literal["stereo", "mono", "chat"]
 AgentChoice = Literal["left", "right", "first", "second"]
 
+RUDE: tuple[RudeKind, ...] = ("obscenity", "insult", "refusal")
 MASK = "[card]"
 
 
@@ -72,7 +73,7 @@ class Moment:
 
 @dataclass(frozen=True, slots=True)
 class Remark:
-    """A sentence, and how likely it is to be rude."""
+    """A sentence, and how likely it is to be rude or to be an introduction."""
 
     turn: int
     first: int  # items of the turn's text.split()
@@ -81,6 +82,7 @@ class Remark:
     kind: RudeKind = "insult"  # the likeliest way in which it is
     mention: float = 0.0  # the probability that a rude word in it is only quoted or a name
     features: bytes = b""
+    introduces: float | None = None  # that it names the speaker or their company; for opening sentences only
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,9 +100,9 @@ class Speaker:
 
 @dataclass(frozen=True, slots=True)
 class Sound:
-    """Something audible that is not speech."""
+    """Something that is neither speech nor silence."""
 
-    kind: Literal["music", "keypad"]
+    kind: Literal["music", "keypad", "damage"]
     span: Span
 
 
@@ -111,6 +113,8 @@ class Metadata:
     direction: str | None = None
     started: str | None = None
     call_id: str | None = None
+    agent_name: str | None = None
+    team: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -124,6 +128,8 @@ class Conversation:
     remarks: tuple[Remark, ...] = ()
     doubtful: tuple[Span, ...] = ()  # in a mix, where it is not sure who speaks
     sounds: tuple[Sound, ...] = ()
+    muted: tuple[Span, ...] = ()  # secret, but not words: keyed card data, and what a reviewer masked
+    warnings: tuple[str, ...] = ()  # what is wrong with the file
     language: str | None = None
     metadata: Metadata = Metadata()
     versions: dict[str, str] = field(default_factory=dict)  # step -> what made its result
@@ -132,3 +138,26 @@ class Conversation:
     def english(self) -> bool:
         """The text models and word lists cover English only."""
         return self.language == "en"
+
+    def message(self, turn: int) -> int | None:
+        return turn if self.layout == "chat" else None
+
+    def place(self, anchor: Span) -> tuple[Seconds | None, Seconds | None, int | None]:
+        """The start, the end and the message that an anchor stands for."""
+        if self.layout != "chat":
+            return *anchor, None
+        turn = self.turns[int(anchor.start)]
+        return turn.start, turn.end, int(anchor.start)
+
+    def anchor(self, remark: Remark) -> Span:
+        anchors = self.anchors(remark.turn)
+        return Span(anchors[remark.first].start, anchors[remark.last].end)
+
+    def anchors(self, turn: int) -> list[Span]:
+        """What people's work on each of a turn's tokens is tied to: its time, or in a chat its message's number."""
+        own = self.turns[turn]
+        return [word.span for word in own.words] or [message_anchor(turn)] * len(own.text.split())
+
+
+def message_anchor(message: int) -> Span:
+    return Span(float(message), message + 1.0)

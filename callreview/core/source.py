@@ -8,12 +8,14 @@ from pathlib import Path
 
 from callreview.core.errors import UnreadableError
 
-CHAT_SUFFIXES = frozenset({".csv", ".tsv", ".jsonl"})
+CHAT_SUFFIXES = frozenset({".csv", ".tsv", ".xlsx", ".jsonl"})
 RECORDING_SUFFIXES = frozenset(
     f".{suffix}"
     for suffix in [
         *("wav", "mp3", "flac", "ogg", "oga", "opus", "m4a", "aac", "amr", "wma", "webm", "mp4", "mka", "au"),
-        *("aif", "aiff", "gsm", "ulaw", "ul", "pcm", "alaw", "al", "sln", "sln16", "g722"),
+        *("aif", "aiff", "caf", "3gp", "3ga", "awb", "mkv", "mov", "asf", "wav49", "w64", "vcon"),
+        *("gsm", "ulaw", "ul", "mulaw", "pcm", "alaw", "al", "g722", "raw"),
+        *("sln", "sln12", "sln16", "sln24", "sln32", "sln44", "sln48"),
     ]
 )
 _HALF = re.compile(r"(?P<base>.*-)(?P<side>in|out)", re.IGNORECASE)
@@ -24,6 +26,7 @@ class Source:
     """One file, or an `-in`/`-out` pair with the `-in` half first."""
 
     paths: tuple[Path, ...]
+    part: int = 0  # which of a file's chats
 
     @property
     def path(self) -> Path:
@@ -33,11 +36,21 @@ class Source:
     def is_chat(self) -> bool:
         return self.path.suffix.lower() in CHAT_SUFFIXES
 
+    @property
+    def is_vcon(self) -> bool:
+        return self.path.name.lower().endswith((".vcon", ".vcon.json"))
+
+    @property
+    def whole(self) -> "Source":
+        return Source(self.paths)
+
     def identity(self) -> str:
         """A hash of the content, so a moved or renamed file keeps its reviews."""
         digest = hashlib.sha256()
         for path in self.paths:
             try:
+                if path.exists() and not path.is_file():
+                    raise UnreadableError("not a file")
                 with path.open("rb") as file:
                     digest.update(hashlib.file_digest(file, "sha256").digest())
             except OSError as error:
@@ -64,7 +77,9 @@ def find_sources(paths: Iterable[Path]) -> list[Source]:
 
 
 def _recordings_under(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.rglob("*") if path.suffix.lower() in RECORDING_SUFFIXES and path.is_file())
+    """macOS leaves a `._NAME` beside each file on a share, which holds no audio."""
+    named = (path for path in folder.rglob("*") if path.suffix.lower() in RECORDING_SUFFIXES or Source((path,)).is_vcon)
+    return sorted(path for path in named if path.is_file() and not path.name.startswith("._"))
 
 
 def _with_other_half(path: Path) -> Source:

@@ -1,19 +1,27 @@
 """Finding phrases in what was said, whatever its case and punctuation."""
 
 import re
+import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
-_EDGES = re.compile(r"^[\W_]+|[\W_]+$")
-
 
 def plain(token: str) -> str:
-    return _EDGES.sub("", token).replace("’", "'").casefold()
+    """Without punctuation at its ends. Marks stay: they are the vowels of Hindi and Thai."""
+    if token.isalnum():
+        return token.casefold()
+    edges = "".join(each for each in token if not each.isalnum() and not unicodedata.category(each).startswith("M"))
+    return token.strip(edges).replace("’", "'").casefold()
 
 
 def ends_sentence(token: str) -> bool:
     return token.endswith((".", "?", "!")) and plain(token) not in ("mr", "mrs", "ms", "dr")
+
+
+def script(token: str) -> str | None:
+    """The alphabet of its first letter, such as `LATIN` or `CYRILLIC`."""
+    return next((unicodedata.name(letter, "").partition(" ")[0] for letter in token if letter.isalpha()), None)
 
 
 def phrases(*alternatives: str) -> re.Pattern[str]:

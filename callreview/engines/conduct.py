@@ -7,12 +7,11 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from callreview.audio.recording import Floats
-from callreview.core.conversation import RudeKind
+from callreview.core.conversation import RUDE, RudeKind
 from callreview.engines.head import Head
 from callreview.engines.odds import log_odds
 from callreview.engines.text import Adapter, TextEncoder, embed_rows
 
-RUDE: tuple[RudeKind, ...] = ("obscenity", "insult", "refusal")
 CLASSES = (*RUDE, "mention", "clean")
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from callreview.audio.recording import Floats, Recording
+from callreview.audio.track import Rows
 from callreview.core.conversation import Word
 from callreview.core.spans import Span
 from callreview.engines.encoder import Encoding
@@ -24,7 +25,7 @@ class Diarizer(Protocol):
         """What this diarizer wants kept of the encoder's output, frame by frame."""
         ...
 
-    def diarize(self, recording: Recording, voice: Floats, words: Sequence[Word]) -> Diarization:
+    def diarize(self, recording: Recording, voice: Rows, words: Sequence[Word]) -> Diarization:
         """`voice` is what `condense` kept, on the call's own time. There is at least one word."""
         ...
 
@@ -38,14 +39,14 @@ class BuiltinDiarizer:
     def condense(self, encoding: Encoding) -> Floats:
         return np.hstack([self._voices.condense(encoding), self._overlap.condense(encoding)])
 
-    def diarize(self, recording: Recording, voice: Floats, words: Sequence[Word]) -> Diarization:
-        crossings = self._overlap.crossings(voice[:, self._voices.width :])
-        said = Said(voice[:, : self._voices.width], words, crossings.change)
+    def diarize(self, recording: Recording, voice: Rows, words: Sequence[Word]) -> Diarization:
+        crossings = self._overlap.crossings(voice)
+        said = Said(voice, words, crossings.change, self._voices.width)
         labels = self._voices.group(said, expected=2)
         floors = _floors(words, labels, recording)
         if len(floors) == 1:
             return Diarization(floors, [])
-        both = overlaps(crossings.overlap, self._overlap.threshold)
+        both = overlaps(crossings, self._overlap.threshold)
         middles = np.array([word.span.middle for word in words])
         for span in both:
             # The two voices heard nearest to it are the two in it.
@@ -64,7 +65,7 @@ class OneSideDiarizer:
     def condense(self, encoding: Encoding) -> Floats:
         return self._voices.condense(encoding)
 
-    def diarize(self, recording: Recording, voice: Floats, words: Sequence[Word]) -> Diarization:
+    def diarize(self, recording: Recording, voice: Rows, words: Sequence[Word]) -> Diarization:
         return Diarization(_floors(words, self._voices.group(Said(voice, words), expected=1), recording), [])
 
 

@@ -13,6 +13,7 @@ from callreview.engines.conduct import ConductModel, SentenceConduct
 from callreview.engines.diarizer import BuiltinDiarizer, Diarizer
 from callreview.engines.encoder import OnnxEncoder, SpeechEncoder, TorchEncoder
 from callreview.engines.head import Head
+from callreview.engines.introduction import IntroductionReader
 from callreview.engines.mel import MelFrames
 from callreview.engines.memory import release_freed_memory
 from callreview.engines.overlap import OverlapHead
@@ -24,6 +25,8 @@ from callreview.engines.spotter import IntroductionSpotter, Spotter
 from callreview.engines.text import OnnxTextEncoder, TextEncoder
 from callreview.engines.tone import LstmAndTrees, ToneModel
 from callreview.engines.voices import VoiceGrouper
+from callreview.engines.whisper import WhisperRecogniser
+from callreview.origin.directory import Directory
 from callreview.settings import Settings, models_folder
 from callreview.weights.catalog import SPEECH_MODEL, TEXT_MODEL
 from callreview.weights.store import ModelStore
@@ -37,7 +40,17 @@ class Engines:
         self.settings, self.library = settings, library
         self.store = ModelStore(models_folder())
         self.trained = TrainedModels(library)
+        self.directory = Directory(library, settings.numbers)
         self.pool = ThreadPoolExecutor(settings.engines.thread_count, thread_name_prefix="engine")
+
+    @property
+    def vocabulary(self) -> tuple[str, ...]:
+        people = sorted({seat.person for seat in self.directory.roster.seats})
+        return (*self.settings.words.vocabulary, *people)
+
+    def follow(self, settings: Settings) -> None:
+        """Take up word lists and tables that have changed. The models that are loaded stay."""
+        self.settings, self.directory = settings, Directory(self.library, settings.numbers)
 
     def set_up(self, progress: Progress) -> None:
         """Download and convert whatever the settings need and this machine has never had."""
@@ -48,7 +61,7 @@ class Engines:
     def load(self) -> None:
         """The models that every recording needs, ahead of the first one."""
         _ = self.detector, self.mel, self.recogniser, self.voices, self.tone, self.spotter
-        _ = self.text, self.sentiment, self.roles, self.conduct, self.versions
+        _ = self.text, self.sentiment, self.roles, self.conduct, self.introductions, self.versions
         release_freed_memory()
 
     @cached_property
@@ -61,12 +74,15 @@ class Engines:
 
     @cached_property
     def recogniser(self) -> Recogniser:
-        return ParakeetRecogniser(self.store.folder(SPEECH_MODEL), self._encoder())
+        chosen, encoder = self.settings.engines, self._encoder()
+        if chosen.recogniser == "whisper":
+            return WhisperRecogniser(self.store.named_folder(chosen.whisper_model), encoder, chosen)
+        return ParakeetRecogniser(self.store.folder(SPEECH_MODEL), encoder)
 
     @cached_property
     def diarizer(self) -> Diarizer:
         if self.settings.engines.diarizer == "pyannote":
-            return PyannoteDiarizer(self.store.pipeline_folder(self.settings.engines.pyannote_pipeline))
+            return PyannoteDiarizer(self.store.named_folder(self.settings.engines.pyannote_pipeline))
         return BuiltinDiarizer(self.voices, self.overlap)
 
     @cached_property
@@ -80,6 +96,10 @@ class Engines:
     @cached_property
     def spotter(self) -> Spotter:
         return self._trained("greeting", IntroductionSpotter)
+
+    @cached_property
+    def introductions(self) -> IntroductionReader:
+        return self._trained("greeting", partial(IntroductionReader, encoder=self.text))
 
     @cached_property
     def conduct(self) -> ConductModel:
@@ -107,6 +127,7 @@ class Engines:
         return {
             "speech": SPEECH_MODEL.folder_name,
             "text": TEXT_MODEL.folder_name,
+            "recogniser": self.settings.engines.recogniser,
             "diarizer": self.settings.engines.diarizer,
             **{name: self.trained.fingerprint(name) for name in TRAINED},
         }

@@ -8,6 +8,7 @@ from safetensors.numpy import load_file
 
 from callreview.audio.frames import runs
 from callreview.audio.recording import Floats
+from callreview.audio.track import Rows
 from callreview.core.spans import Span, merge
 from callreview.engines.encoder import ENCODER_FRAME_RATE, Encoding
 from callreview.engines.odds import probability
@@ -15,7 +16,10 @@ from callreview.engines.runtime import open_session
 
 NETWORK_FILE, OVERLAP_FILE = "frames.onnx", "overlap.safetensors"
 
-_POSSIBLE, _SHORTEST, _BREATH, _LONG_FRAMES = 0.3, 0.3, 0.5, 36
+LONG = 2.5  # seconds
+
+_BLOCK, _SIGHT = 4096, 32  # frames: run at once, and seen either way by the network
+_POSSIBLE, _SHORTEST, _BREATH = 0.3, 0.3, 0.5
 
 
 class Crossings(NamedTuple):
@@ -23,6 +27,7 @@ class Crossings(NamedTuple):
 
     overlap: Floats
     change: Floats
+    long: Floats  # that the frame lies in an unbroken overlap of LONG or more
 
 
 class OverlapHead:
@@ -32,12 +37,17 @@ class OverlapHead:
         self._network = open_session(folder / NETWORK_FILE)
 
     def condense(self, encoding: Encoding) -> Floats:
-        return encoding.early @ self._narrow
+        return encoding.highest(len(self._narrow)) @ self._narrow
 
-    def crossings(self, track: Floats) -> Crossings:
-        """`track` is what `condense` kept, on the call's own time."""
-        (log_odds,) = self._network.run(None, {"frames": np.ascontiguousarray(track.T[None], np.float32)})
-        return Crossings(*probability(log_odds[0]))
+    def crossings(self, track: Rows) -> Crossings:
+        """The track's last columns are what `condense` kept, on the call's own time."""
+        blocks = []
+        for start in range(0, len(track), _BLOCK):
+            lead = min(start, _SIGHT)
+            frames = track[start - lead : start + _BLOCK + _SIGHT][:, -self._narrow.shape[1] :]
+            (log_odds,) = self._network.run(None, {"frames": np.ascontiguousarray(frames.T[None], np.float32)})
+            blocks.append(log_odds[0, :, lead : lead + _BLOCK])
+        return Crossings(*probability(np.hstack(blocks)))
 
 
 def possible_overlaps(probabilities: Floats) -> list[Span]:
@@ -45,14 +55,11 @@ def possible_overlaps(probabilities: Floats) -> list[Span]:
     return [span for span in found if span.length >= _SHORTEST]
 
 
-def overlaps(probabilities: Floats, threshold: float) -> list[Span]:
-    """Two back-channels close together look like one long overlap, so a long one must be sure for most of 3 s."""
+def overlaps(crossings: Crossings, threshold: float) -> list[Span]:
+    """Two back-channels close together look like one long overlap, so a long one must be heard as unbroken."""
     found = []
-    for span in possible_overlaps(probabilities):
-        own = probabilities[span.indices(ENCODER_FRAME_RATE)]
-        if len(own) < _LONG_FRAMES or np.sort(own)[-_LONG_FRAMES:].mean() > threshold:
+    for span in possible_overlaps(crossings.overlap):
+        own = crossings.long[span.indices(ENCODER_FRAME_RATE)]
+        if span.length < LONG or np.sort(own)[-round(LONG * ENCODER_FRAME_RATE) :].mean() > threshold:
             found.append(span)
-        else:
-            sure = runs(own > threshold, ENCODER_FRAME_RATE)
-            found += [Span(span.start + part.start, span.start + part.end) for part in sure]
     return found

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from callreview.audio.recording import MODEL_RATE, Floats, Recording
+from callreview.audio.track import Rows
 from callreview.core.conversation import Word
 from callreview.core.errors import ModelError
 from callreview.core.spans import Span
@@ -26,7 +27,7 @@ class PyannoteDiarizer:
     def condense(self, encoding: Encoding) -> Floats:
         return encoding.early[:, :0]
 
-    def diarize(self, recording: Recording, voice: Floats, words: Sequence[Word]) -> Diarization:
+    def diarize(self, recording: Recording, voice: Rows, words: Sequence[Word]) -> Diarization:
         import torch
 
         waveform = torch.from_numpy(np.ascontiguousarray(recording.samples(0, recording.span)))[None]

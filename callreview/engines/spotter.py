@@ -11,6 +11,7 @@ import numpy as np
 from safetensors.numpy import load_file
 
 from callreview.audio.recording import Floats
+from callreview.audio.track import Rows
 from callreview.core.spans import Seconds, Span
 from callreview.engines.encoder import ENCODER_FRAME_RATE, Encoding
 from callreview.engines.odds import Scores, probability
@@ -23,7 +24,7 @@ WINDOW_FRAMES = round(WINDOW * ENCODER_FRAME_RATE)
 class Spotter(Protocol):
     def condense(self, encoding: Encoding) -> Floats: ...
 
-    def spot(self, track: Floats, windows: list[Span]) -> Scores:
+    def spot(self, track: Rows, windows: list[Span]) -> Scores:
         """`track` is what `condense` kept, on the call's own time."""
         ...
 
@@ -37,7 +38,7 @@ class IntroductionSpotter:
     def condense(self, encoding: Encoding) -> Floats:
         return encoding.final @ self._weights["narrow"]
 
-    def spot(self, track: Floats, windows: list[Span]) -> Scores:
+    def spot(self, track: Rows, windows: list[Span]) -> Scores:
         frames = np.stack([window_frames(track, window) for window in windows])
         kernel = self._weights["detect.weight"]
         short_runs = np.lib.stride_tricks.sliding_window_view(frames, kernel.shape[2], axis=1)
@@ -52,6 +53,7 @@ def opening_windows(start: Seconds, length: Seconds) -> list[Span]:
     return [Span(round(start + step, 3), round(start + step + WINDOW, 3)) for step in range(math.ceil(length))]
 
 
-def window_frames(track: Floats, window: Span) -> Floats:
-    frames = track[window.indices(ENCODER_FRAME_RATE).start :][:WINDOW_FRAMES].astype(np.float32)
+def window_frames(track: Rows, window: Span) -> Floats:
+    first = window.indices(ENCODER_FRAME_RATE).start
+    frames = track[first : first + WINDOW_FRAMES].astype(np.float32)
     return np.pad(frames, ((0, WINDOW_FRAMES - len(frames)), (0, 0)))

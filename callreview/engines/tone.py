@@ -9,6 +9,7 @@ from safetensors.numpy import load_file
 
 from callreview.audio.features import FEATURES
 from callreview.audio.recording import Floats
+from callreview.audio.track import Spool
 from callreview.engines.encoder import Encoding
 from callreview.engines.odds import Scores, length_penalty, probability
 from callreview.engines.runtime import open_session
@@ -20,12 +21,15 @@ _LEVEL_BOUND = [FEATURES.index(name) for name in ("energy", "mean", "median", "d
 _SPREAD_COLUMNS = len(FEATURES) + 24
 
 
+Phrases = Sequence[Floats] | Spool
+
+
 class ToneModel(Protocol):
     def condense(self, encoding: Encoding) -> Floats:
         """What this model wants kept of the encoder's early layers, frame by frame."""
         ...
 
-    def raised(self, phrases: Sequence[Floats]) -> Scores:
+    def raised(self, phrases: Phrases) -> Scores:
         """For all of one speaker's phrases, each as (windows, classic features and what `condense` kept)."""
         ...
 
@@ -43,11 +47,11 @@ class LstmAndTrees:
     def condense(self, encoding: Encoding) -> Floats:
         return project(encoding, self._projection)
 
-    def raised(self, phrases: Sequence[Floats]) -> Scores:
+    def raised(self, phrases: Phrases) -> Scores:
         opinions, states = self.opinions(phrases)
         return Scores(probability(opinions @ self._blend[:2] + self._blend[2] - length_penalty(len(phrases))), states)
 
-    def opinions(self, phrases: Sequence[Floats]) -> tuple[Floats, Floats]:
+    def opinions(self, phrases: Phrases) -> tuple[Floats, Floats]:
         """(phrases, 2) of the LSTM's and the trees' log-odds, and the LSTM's summary of each phrase."""
         usual = usual_voice(phrases)
         outputs = [self._lstm.run(["log_odds", "state"], {"windows": against(phrase, usual)}) for phrase in phrases]
@@ -57,11 +61,10 @@ class LstmAndTrees:
 
 
 def project(encoding: Encoding, projection: Floats) -> Floats:
-    """The projection reads the last of the early layers; the first ones know little about tone."""
-    return encoding.early[:, -len(projection) :] @ projection
+    return encoding.highest(len(projection)) @ projection
 
 
-def usual_voice(phrases: Sequence[Floats]) -> Floats:
+def usual_voice(phrases: Phrases) -> Floats:
     return np.median([phrase.mean(axis=0) for phrase in phrases], axis=0)
 
 

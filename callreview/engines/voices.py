@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from safetensors.numpy import load_file
 
 from callreview.audio.recording import Floats
+from callreview.audio.track import Rows
 from callreview.core.conversation import Word
 from callreview.core.spans import Span
 from callreview.engines.encoder import ENCODER_FRAME_RATE, Encoding
@@ -41,7 +42,7 @@ class VoiceGrouper:
         return self._projection.shape[1]
 
     def condense(self, encoding: Encoding) -> Floats:
-        return encoding.early @ self._projection
+        return encoding.highest(len(self._projection)) @ self._projection
 
     def group(self, said: "Said", expected: int) -> Labels:
         """Up to `expected` voices may converse. Any more must take over from another, and sound clearly new."""
@@ -78,10 +79,12 @@ def takes_over(labels: Labels, first: int, second: int) -> bool:
 
 
 class Said:
-    """A channel's words, each with the sum of its frames."""
+    """A channel's words, each with the sum of its frames. The voice is in the track's first `width` columns."""
 
-    def __init__(self, voice: Floats, words: Sequence[Word], change: Floats | None = None) -> None:
-        frames = [voice[word.span.indices(ENCODER_FRAME_RATE)] for word in words]
+    def __init__(
+        self, voice: Rows, words: Sequence[Word], change: Floats | None = None, width: int | None = None
+    ) -> None:
+        frames = [voice[word.span.indices(ENCODER_FRAME_RATE)][:, :width].copy() for word in words]
         self.words = words
         self.counts = np.array([len(part) for part in frames]) + 1e-3
         sums = np.stack([part.sum(axis=0, dtype=np.float64) for part in frames])

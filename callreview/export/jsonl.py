@@ -24,6 +24,7 @@ def _record(result: Result) -> dict[str, Any]:
         "status_reason": result.status_reason,
         "duration": None,
         "language": None,
+        "warnings": [],
         "metadata": asdict(Metadata()),
         "turns": [],
         "findings": [],
@@ -40,6 +41,7 @@ def _record(result: Result) -> dict[str, Any]:
     return record | {
         "duration": conversation.duration,
         "language": conversation.language,
+        "warnings": conversation.warnings,
         "metadata": asdict(conversation.metadata),
         "turns": [_turn(analysis, turn) for turn in conversation.turns],
         "findings": [asdict(finding) for finding in analysis.findings],

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from callreview.core.analysis import Analysis, Result
 from callreview.core.conversation import Turn
 from callreview.core.spans import Seconds, clock
-from callreview.export.wording import describe, facts, verdict
+from callreview.export.wording import describe, facts, origin, verdict
 
 _WIDTH = 100
 
@@ -24,8 +24,11 @@ def printable(text: str) -> str:
 def _review(result: Result, analysis: Analysis) -> Iterator[str]:
     conversation = analysis.conversation
     length = None if conversation.duration is None else clock(conversation.duration)
-    about = [conversation.metadata.call_id, length, conversation.layout, conversation.language]
+    about = [length, conversation.layout, conversation.language]
     yield f"{result.path}  ({', '.join(filter(None, about))})"
+    if whose := origin(conversation.metadata):
+        yield f"  {', '.join(whose)}"
+    yield from (f"  {warning}" for warning in conversation.warnings)
     if analysis.suspicion is None:
         yield f"  {verdict(analysis)}"
     else:
@@ -33,7 +36,7 @@ def _review(result: Result, analysis: Analysis) -> Iterator[str]:
         yield from (f"    - {reason.text}" for reason in analysis.suspicion.reasons)
         yield ""
         for label, *values in facts(analysis):
-            yield f"  {label:<20}{''.join(f'{value:<11}' for value in values)}".rstrip()
+            yield f"  {label:<20}{''.join(f'{value:<15}' for value in values)}".rstrip()
     if analysis.findings:
         yield from ("", "  Findings")
         yield from (f"  {_time(finding.start)}  {describe(finding)}" for finding in analysis.findings)

@@ -1,7 +1,7 @@
 """How a review is put in words, for the terminal and the window alike."""
 
 from callreview.core.analysis import Analysis, Finding, FindingKind
-from callreview.core.conversation import Role
+from callreview.core.conversation import Metadata, Role
 from callreview.core.spans import clock
 
 FINDING_NAMES: dict[FindingKind, str] = {
@@ -29,7 +29,7 @@ def describe(finding: Finding) -> str:
 def verdict(analysis: Analysis) -> str:
     if analysis.suspicion is None:
         return f"Not scored: {analysis.status_reason}"
-    partial = " (voice only: words are checked in English)" if analysis.suspicion.partial else ""
+    partial = " (partial: rude words are checked in English only)" if analysis.suspicion.partial else ""
     return ("Suspicious" if analysis.suspicion.suspicious else "Nothing flagged") + partial
 
 
@@ -40,6 +40,7 @@ def facts(analysis: Analysis) -> list[tuple[str, ...]]:
     shares = (None, None) if metrics.talk_ratio is None else (metrics.talk_ratio, 1 - metrics.talk_ratio)
     monologues = metrics.agent_longest_monologue, metrics.customer_longest_monologue
     paces = metrics.agent_words_per_minute, metrics.customer_words_per_minute
+    unread = _NONE if analysis.conversation.english else "not available"
     return [
         ("Greeting", {True: f"found{at}", False: "missing", None: "cannot tell"}[greeting.found]),
         ("Silence", _figure(metrics.silence)),
@@ -48,8 +49,23 @@ def facts(analysis: Analysis) -> list[tuple[str, ...]]:
         ("Talk ratio", *(_figure(share, "{:.0%}") for share in shares)),
         ("Longest monologue", *map(_figure, monologues)),
         ("Words per minute", *(_figure(pace, "{:.0f}") for pace in paces)),
-        ("Sentiment", *(analysis.sentiment[role].label if role in analysis.sentiment else _NONE for role in _SIDES)),
+        ("Sentiment", *(analysis.sentiment[role].label if role in analysis.sentiment else unread for role in _SIDES)),
     ]
+
+
+def origin(metadata: Metadata) -> list[str]:
+    """Whose call it is, as far as is known."""
+    name, number = metadata.agent_name, metadata.agent
+    agent = f"{name} ({number})" if name and number and name.casefold() != number.casefold() else name or number
+    parts = (
+        ("Agent {}", agent),
+        ("team {}", metadata.team),
+        ("customer {}", metadata.customer),
+        ("{}", metadata.direction),
+        ("{}", metadata.started and metadata.started.replace("T", " ")),
+        ("id {}", metadata.call_id),
+    )
+    return [form.format(value) for form, value in parts if value]
 
 
 def _figure(value: float | None, form: str = "{:.1f} s") -> str:

@@ -3,7 +3,16 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QRect, QSize, Qt, Signal
+from PySide6.QtCore import (
+    QAbstractListModel,
+    QItemSelectionModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    QRect,
+    QSize,
+    Qt,
+    Signal,
+)
 from PySide6.QtGui import QColor, QFont, QPainter
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
@@ -11,7 +20,7 @@ from callreview.core.source import Source
 from callreview.core.spans import clock
 from callreview.gui.parts import tool_tip
 from callreview.gui.theme import Theme, tint
-from callreview.library.library import Entry
+from callreview.library.files import Entry
 
 _UNSURE_FROM = 0.1
 # Which calls each view shows, and in what order.
@@ -23,6 +32,7 @@ VIEWS: dict[str, Callable[[list[Entry]], list[Entry]]] = {
     "Unsure": lambda entries: sorted(
         (each for each in entries if each.doubt >= _UNSURE_FROM), key=lambda each: -each.doubt
     ),
+    "No agent": lambda entries: [each for each in entries if each.analysed and not each.metadata.agent],
 }
 
 Index = QModelIndex | QPersistentModelIndex
@@ -42,7 +52,7 @@ class CallsModel(QAbstractListModel):
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         entry = self.entries[index.row()]
         if role == Qt.ItemDataRole.DisplayRole:
-            return entry.source.path.name
+            return entry.title
         if role == Qt.ItemDataRole.AccessibleDescriptionRole:
             return self.status(entry)
         return tool_tip(f"{entry.source.path}\n{self.status(entry)}") if role == Qt.ItemDataRole.ToolTipRole else None
@@ -51,7 +61,11 @@ class CallsModel(QAbstractListModel):
         if self._is_queued(entry.source):
             return f"Analysing {self.working[1]:.0%}" if self.working and self.working[0] == entry.source else "Waiting"
         if entry.status == "ok":
-            return f"{clock(entry.duration or 0)}  ·  {'Suspicious' if entry.suspicious else 'Nothing flagged'}"
+            length, agent = (
+                clock(entry.duration) if entry.duration else None,
+                entry.metadata.agent_name or entry.metadata.agent,
+            )
+            return "  ·  ".join(filter(None, [length, agent, "Suspicious" if entry.suspicious else "Nothing flagged"]))
         return f"{entry.status.capitalize()}: {entry.reason}" if entry.status else "Not analysed"
 
     def index_of(self, source: Source) -> QModelIndex:
@@ -79,17 +93,25 @@ class CallList(QListView):
         self.setModel(calls)
         self.setItemDelegate(_Row(self))
         self.setUniformItemSizes(True)
+        self.setSelectionMode(QListView.SelectionMode.ExtendedSelection)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.selectionModel().selectionChanged.connect(self._selection_changed)
 
     def step(self, by: int) -> None:
         row = self.currentIndex().row() + by if self.selectedIndexes() else 0
         if 0 <= row < len(self.calls.entries):
-            self.setCurrentIndex(self.calls.index(row))
+            self.select(self.calls.index(row))
+
+    def select(self, index: QModelIndex) -> None:
+        """That row alone, even while Ctrl is held for a shortcut."""
+        self.selectionModel().setCurrentIndex(index, QItemSelectionModel.SelectionFlag.ClearAndSelect)
+
+    def chosen(self) -> list[Entry]:
+        return [self.calls.entries[index.row()] for index in self.selectedIndexes()]
 
     def _selection_changed(self) -> None:
-        for index in self.selectedIndexes():
-            self.picked.emit(self.calls.entries[index.row()])
+        if len(chosen := self.chosen()) == 1:
+            self.picked.emit(chosen[0])
 
 
 class _Row(QStyledItemDelegate):
@@ -118,7 +140,7 @@ class _Row(QStyledItemDelegate):
             area.setRight(badge.left() - 6)
         for text, colour, weight, align, elide in (
             (
-                entry.source.path.name,
+                entry.title,
                 theme.text,
                 QFont.Weight.DemiBold,
                 Qt.AlignmentFlag.AlignTop,

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QHBoxLayout, QMenu, QToolButton, QVBoxLayout, QWid
 
 from callreview.analysis.verdicts import mark_missed
 from callreview.core.analysis import CONDUCT, Finding, Outcome, Verdict, VerdictKind
-from callreview.core.spans import Seconds, Span, clock
+from callreview.core.spans import Seconds, clock
 from callreview.export.wording import FINDING_NAMES, describe
 from callreview.gui.open_call import OpenCall
 from callreview.gui.parts import action, button, fill, label
@@ -44,14 +44,18 @@ class FindingsPanel(QWidget):
         analysis, before = self._call.analysis, self._current()
         self._findings = analysis.findings if analysis else ()
         self.list.show_moments(
-            (f"{clock(each.start or 0)}  {describe(each)}", each.start, theme.of_finding(each))
+            (
+                ("" if each.start is None else f"{clock(each.start)}  ") + describe(each),
+                each.anchor.start,
+                theme.of_finding(each),
+            )
             for each in self._findings
         )
         for row, finding in enumerate(self._findings):
             font = self.list.item(row).font()
             font.setStrikeOut(finding.verdict == "dismissed")
             self.list.item(row).setFont(font)
-            if before and (finding.kind, finding.start) == (before.kind, before.start):
+            if before and (finding.kind, finding.anchor) == (before.kind, before.anchor):
                 self.list.setCurrentRow(row)
         self._heading.setText(f"FINDINGS ({len(self._findings) or 'NONE'})" if analysis else "FINDINGS")
         self._enable()
@@ -59,7 +63,7 @@ class FindingsPanel(QWidget):
     def follow_playhead(self) -> None:
         """After a jump to a finding, that is the one that the keys judge."""
         now, current = self._playhead(), self._current()
-        here = [row for row, each in enumerate(self._findings) if abs((each.start or 0) - now) < 0.05]
+        here = [row for row, each in enumerate(self._findings) if abs(each.anchor.start - now) < 0.05]
         if here and not (current and self.list.currentRow() in here):
             self.list.setCurrentRow(max(here, key=lambda row: self._findings[row].kind in _JUDGED))
 
@@ -80,7 +84,7 @@ class FindingsPanel(QWidget):
         if finding := self._current():
             if finding.verdict == "missed" and outcome == "confirmed":
                 return
-            verdict = Verdict(finding.kind, finding.role, Span(finding.start or 0, finding.end or 0), outcome)
+            verdict = Verdict(finding.kind, finding.role, finding.anchor, outcome)
             self._call.set_verdict(None if finding.verdict in (outcome, "missed") else verdict, replacing=finding)
 
     def _offer_kinds(self) -> None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from PySide6.QtCore import QObject, Signal
 
+from callreview.analysis.chats import holds_chats
 from callreview.analysis.roles import Cast
 from callreview.audio.decode import decode
 from callreview.audio.peaks import Peaks
@@ -13,8 +14,10 @@ from callreview.core.analysis import Analysis, Finding, Verdict
 from callreview.core.conversation import Turn
 from callreview.core.errors import UnreadableError
 from callreview.core.source import Source
+from callreview.core.spans import Span
 from callreview.gui.background import Background
-from callreview.library.library import Entry, Library
+from callreview.library.files import Entry
+from callreview.library.library import Library
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,12 +49,19 @@ class OpenCall(QObject):
         self.update(entry, queued)
         self._background.run("audio", lambda: _load_audio(entry.source), self._audio_arrived)
 
+    def close(self) -> None:
+        for request in ("audio", "analysis"):
+            self._background.forget(request)
+        self.entry, self.audio, self.analysis, self.provisional = None, Audio(), None, []
+        self.opened.emit()
+
     def shows(self, source: Source) -> bool:
-        return self.entry is not None and self.entry.source == source
+        """A file of chats stands for the first chat that is read from it."""
+        return self.entry is not None and self.entry.source in (source, source.whole)
 
     def update(self, entry: Entry, queued: bool) -> None:
         self.entry, self.queued = entry, queued
-        if call_id := entry.call_id if entry.status in ("ok", "unusable") else None:
+        if call_id := entry.call_id if entry.analysed else None:
             self._background.run("analysis", lambda: self._library.analysis(call_id), self._analysis_arrived)
         else:
             self._background.forget("analysis")
@@ -71,6 +81,9 @@ class OpenCall(QObject):
 
     def set_verdict(self, verdict: Verdict | None, replacing: Finding | None = None) -> None:
         self._change(lambda call_id: self._library.set_verdict(call_id, verdict, replacing))
+
+    def mask(self, span: Span) -> None:
+        self._change(lambda call_id: self._library.mask(call_id, span))
 
     def _change(self, store: Callable[[str], None]) -> None:
         if (entry := self.entry) and (call_id := entry.call_id) and self.analysis:
@@ -94,6 +107,8 @@ class OpenCall(QObject):
 
 def _load_audio(source: Source) -> Audio:
     try:
+        if source.part or holds_chats(source):
+            return Audio()
         recording = decode(source)
     except UnreadableError as error:
         return Audio(problem=str(error))

@@ -1,15 +1,20 @@
 """The page on which one call is reviewed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from math import ceil, floor
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QSplitter, QVBoxLayout, QWidget
 
 from callreview.audio.player import Output
 from callreview.core.analysis import CONDUCT
+from callreview.core.conversation import Conversation, Turn, Word, message_anchor
 from callreview.core.spans import Span, clock
+from callreview.export.wording import origin
 from callreview.gui.findings import FindingsPanel
 from callreview.gui.lanes import OverviewLane
+from callreview.gui.masking import MaskDialog
 from callreview.gui.open_call import OpenCall
 from callreview.gui.parts import action, button, card, fill, label, tool_tip
 from callreview.gui.summary import Summary
@@ -21,6 +26,7 @@ from callreview.gui.transport import Transport
 from callreview.settings import Settings
 
 _ZOOM_STEP = 1.6
+_AROUND_PLAYHEAD = 2.0
 
 
 class ReviewPage(QWidget):
@@ -32,10 +38,13 @@ class ReviewPage(QWidget):
             label(style="muted"),
             label(style="notice", wrap=True),
         )
+        self.origin = label(style="muted")
         self.timeline, self.transcript, self.summary = Timeline(), Transcript(), Summary()
         self.transport = Transport(theme, open_output)
         self.findings = FindingsPanel(call, lambda: self.transport.player.position)
         self.swap = action(self, "&Swap roles", "R", call.swap_roles)
+        self.mask_words = action(self, "Mas&k…", "X", self.ask_to_mask)
+        self.mask_words.setToolTip("Erase and mute the selected words, or a stretch around the playhead (X)")
         self.zooms = [
             action(self, "Zoom &in", "+ =", lambda: self.timeline.zoom(_ZOOM_STEP)),
             action(self, "Zoom &out", "-", lambda: self.timeline.zoom(1 / _ZOOM_STEP)),
@@ -58,12 +67,26 @@ class ReviewPage(QWidget):
         self.transport.set_theme(theme)
         self._refresh()
 
+    def ask_to_mask(self) -> None:
+        if not (analysis := self._call.analysis):
+            return
+        conversation, now = analysis.conversation, self.transport.player.position
+        span = self.transcript.selected_span()
+        if conversation.layout == "chat":
+            span = Span(floor(span.start), ceil(span.end)) if span else message_anchor(int(now))
+        dialog = MaskDialog(self, conversation, span or Span(now, now).padded(_AROUND_PLAYHEAD))
+        dialog.accepted.connect(lambda: self._call.mask(dialog.span))
+        dialog.open()
+
     def _lay_out(self) -> None:
-        self.title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        header = fill(QHBoxLayout(), self.title, self.about, button(self.swap))
+        for line in (self.title, self.origin):
+            line.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        names = fill(QVBoxLayout(), self.title, self.origin, spacing=0)
+        header = fill(QHBoxLayout(), names, self.about, button(self.mask_words), button(self.swap))
         header.setStretch(0, 1)
         whole = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=8)
-        whole.addWidget(card(self.timeline, self.transport))
+        self._tracks = card(self.timeline, self.transport)
+        whole.addWidget(self._tracks)
         whole.addWidget(card(label("TRANSCRIPT", "heading"), self.transcript))
         whole.setSizes([340, 300])
         side = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=8)
@@ -88,12 +111,21 @@ class ReviewPage(QWidget):
         if entry is None:
             return
         duration = audio.recording.duration if audio.recording else entry.duration or 0.0
-        about = [clock(duration), analysis.conversation.layout, analysis.conversation.language] if analysis else []
-        self.title.setText(" + ".join(path.name for path in entry.source.paths))
+        about = (
+            [clock(duration) if duration else None, analysis.conversation.layout, analysis.conversation.language]
+            if analysis
+            else []
+        )
+        self.title.setText(entry.title)
+        self.origin.setText("  ·  ".join(origin(entry.metadata)) or "Agent unknown" * entry.analysed)
         self.title.setToolTip(tool_tip(str(entry.source.path)))
         self.about.setText("  ·  ".join(filter(None, about)))
-        self.notice.setText(f"This recording cannot be played: {audio.problem}.")
-        self.notice.setVisible(audio.problem is not None)
+        notices = [f"This recording cannot be played: {audio.problem}"] * (audio.problem is not None)
+        notices += analysis.conversation.warnings if analysis else audio.recording.warnings if audio.recording else ()
+        self.notice.setText(" ".join(f"{notice}." for notice in notices))
+        self.notice.setVisible(bool(notices))
+        self._tracks.setVisible(not (entry.source.part or entry.source.is_chat))
+        self.mask_words.setEnabled(analysis is not None)
         self.swap.setEnabled(bool(analysis and analysis.conversation.turns))
 
         lanes = call_lanes(audio.peaks, analysis, theme, self._settings.conduct.raised_voice)
@@ -109,7 +141,7 @@ class ReviewPage(QWidget):
         """What to say where there is no analysis."""
         entry = self._call.entry
         if self._call.queued:
-            return "Analysing. You can listen meanwhile."
+            return "Analysing." + " You can listen meanwhile." * (self._call.audio.recording is not None)
         if entry and entry.status == "failed":
             return f"Could not be analysed: {entry.reason}. Press F5 to try again."
         return "" if entry and entry.status else "Not analysed. Press F5 to analyse it."
@@ -129,9 +161,21 @@ class ReviewPage(QWidget):
             Voice(
                 analysis.speaker_title(speaker),
                 theme.of_role(role),
-                [Span(finding.start or 0, finding.end or 0) for finding in conduct if finding.role in (role, None)],
+                [finding.anchor for finding in conduct if finding.role in (role, None)],
             )
             for speaker, role in enumerate(analysis.roles)
         ]
         self.transcript.setPlaceholderText("No speech was found in this recording.")
-        self.transcript.show_turns(analysis.conversation.turns, voices, theme)
+        self.transcript.show_turns(_with_words(analysis.conversation), voices, theme)
+
+
+def _with_words(conversation: Conversation) -> Sequence[Turn]:
+    """A chat's words are spread over their message's anchor, so that they are clicked and found as a call's are."""
+    if conversation.layout != "chat":
+        return conversation.turns
+    turns = []
+    for message, turn in enumerate(conversation.turns):
+        tokens = turn.text.split()
+        edges = [message + index / len(tokens) for index in range(len(tokens) + 1)]
+        turns.append(replace(turn, words=tuple(map(Word, tokens, edges, edges[1:]))))
+    return turns

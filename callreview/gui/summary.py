@@ -69,7 +69,8 @@ class Summary(QScrollArea):
         self.verdict.setText(verdict(analysis) if analysis else instead)
         self.verdict.setStyleSheet(f"color: {colour}; font-weight: {600 if suspicion else 400};")
         self.reasons.show_moments(
-            (reason.text, reason.start, theme.alarm) for reason in (suspicion.reasons if suspicion else ())
+            (reason.text, reason.start if reason.message is None else reason.message, theme.alarm)
+            for reason in (suspicion.reasons if suspicion else ())
         )
         self.reasons.setVisible(self.reasons.count() > 0)
         self.reasons.setFixedHeight(min(4, self.reasons.count()) * max(0, self.reasons.sizeHintForRow(0)) + 2)

@@ -23,6 +23,10 @@ from callreview.settings import word_list
 
 _MODELS = {"tone": "Raised voice", "conduct": "Rude words", "greeting": "Greeting"}
 _LISTS = {
+    "vocabulary": (
+        "Vocabulary",
+        "Your company, products and people, as you spell them. For calls analysed from now on.",
+    ),
     "greeting": ("Greeting", "Your company's name or opening phrase. It counts even when slightly misheard."),
     "obscenity": ("Obscenities", "Added to the built-in list. * stands for any letters."),
     "insult": ("Insults", "Added to the built-in list. * stands for any letters."),

@@ -58,6 +58,12 @@ class Transcript(QTextEdit):
         """One word, or one a speaker where they overlap."""
         return [placed.word for placed in self._current]
 
+    def selected_span(self) -> Span | None:
+        cursor = self.textCursor()
+        first, end = cursor.selectionStart(), cursor.selectionEnd()
+        words = [placed.word for placed in self._in_text if first < end and first < placed.end and placed.first < end]
+        return Span(min(word.start for word in words), max(word.end for word in words)) if words else None
+
     def show_turns(self, turns: Sequence[Turn], voices: Sequence[Voice], theme: Theme) -> None:
         """Turns already shown at the top stay in place, so a transcript that grows costs only its growth."""
         kept = 0
@@ -123,7 +129,7 @@ class Transcript(QTextEdit):
         return cursor
 
     def _write(self, cursor: QTextCursor, turn: Turn, styles: "_Styles") -> None:
-        cursor.insertText(f"{clock(turn.start or 0)}\t", styles.time)
+        cursor.insertText(f"{'' if turn.start is None else clock(turn.start)}\t", styles.time)
         cursor.insertText(f"{styles.names[turn.speaker]}\t", styles.speakers[turn.speaker])
         flagged = styles.flagged[turn.speaker]
         start, placed = cursor.position(), []
@@ -133,7 +139,9 @@ class Transcript(QTextEdit):
             start = end + 1
         self._in_text += placed
         self._by_speaker.setdefault(turn.speaker, []).extend(placed)
-        for alarming, words in groupby(turn.words, key=lambda word: bool(touching(flagged, word.span.padded(-0.02)))):
+        for alarming, words in groupby(
+            turn.words, key=lambda word: bool(touching(flagged, word.span.padded(-word.span.length / 4)))
+        ):
             cursor.insertText(" ".join(word.text for word in words), styles.alarming if alarming else styles.plain)
             cursor.insertText(" ", styles.plain)
         if turn.sentiment and turn.sentiment.label != "neutral":

@@ -77,7 +77,7 @@ class Transport(QWidget):
             self.player.load(recording, self.player.position)
         self._recording, self._analysis = recording, analysis
         for each in (self.skip_silences, *self.solos.values()):
-            each.setEnabled(analysis is not None)
+            each.setEnabled(bool(analysis and recording))
         self.play.setEnabled(recording is not None)
         self._remix()
 
@@ -95,11 +95,7 @@ class Transport(QWidget):
 
     def _to_finding(self, forward: bool) -> None:
         now = self.player.position
-        starts = [
-            finding.start
-            for finding in (self._analysis.findings if self._analysis else ())
-            if finding.start is not None
-        ]
+        starts = [finding.anchor.start for finding in (self._analysis.findings if self._analysis else ())]
         if forward:
             target = min((start for start in starts if start > now + 1e-3), default=None)
         else:

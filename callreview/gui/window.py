@@ -19,10 +19,12 @@ from PySide6.QtWidgets import (
 
 from callreview.audio.player import Output, default_output
 from callreview.core.errors import CancelledError
-from callreview.core.source import RECORDING_SUFFIXES, find_sources
+from callreview.core.source import CHAT_SUFFIXES, RECORDING_SUFFIXES, Source, find_sources
 from callreview.gui.background import Background
 from callreview.gui.call_list import VIEWS, CallList, CallsModel
+from callreview.gui.call_menu import CallMenu
 from callreview.gui.open_call import OpenCall
+from callreview.gui.origins import OriginsDialog
 from callreview.gui.parts import action, card, fill, icon, label
 from callreview.gui.review import ReviewPage
 from callreview.gui.status import StatusBar
@@ -31,7 +33,8 @@ from callreview.gui.theme import DARK, LIGHT, Theme, apply_theme, style_sheet
 from callreview.gui.welcome import welcome_page
 from callreview.jobs.events import Event, Finished, Progressed, Stalled, Transcribed
 from callreview.jobs.worker import Worker
-from callreview.library.library import Entry, Library
+from callreview.library.files import Entry
+from callreview.library.library import Library
 from callreview.settings import DEMO_CALL
 
 _USUAL_SIZE = QSize(1440, 860)
@@ -51,7 +54,9 @@ class MainWindow(QMainWindow):
         self.calls = CallsModel(self.worker.is_queued)
         self.list = CallList(self.calls, self._theme())
         self.review = ReviewPage(self.call, library.settings, self._theme(), open_output)
+        self.menu = CallMenu(self.list, self.call, library, self._background)
         self.view = QComboBox()
+        self.without_agent = label(style="muted")
         self.problem = label(style="notice", wrap=True)
         self._build()
         self._apply_theme()
@@ -60,6 +65,8 @@ class MainWindow(QMainWindow):
         self._background.failed.connect(self._show_problem)
         self.view.currentTextChanged.connect(self._reload_list)
         self.list.picked.connect(self._open)
+        self.menu.changed.connect(self._rescore)
+        self.menu.removed.connect(self._removed)
         self.call.rescored.connect(self._update)
         self.review.transport.device_works.connect(self.status.show_device)
         self.review.transport.player.start()
@@ -72,7 +79,7 @@ class MainWindow(QMainWindow):
         self._show_problem("")
 
         def add() -> tuple[list[Entry], list[Entry]]:
-            added = self._library.add(source for source in find_sources(paths) if not source.is_chat)
+            added = self._library.add(find_sources(paths))
             return added, self._library.entries()
 
         self._background.run(object(), add, self._added)
@@ -103,6 +110,9 @@ class MainWindow(QMainWindow):
             action(self, "&Next call", "Ctrl+Down", lambda: self.list.step(1)),
             action(self, "&Previous call", "Ctrl+Up", lambda: self.list.step(-1)),
             self.review.swap,
+            self.review.mask_words,
+            self.menu.assign,
+            self.menu.remove,
             action(self, "&Analyse again", "F5", self._analyse_again),
             self.cancel,
         ]
@@ -111,7 +121,9 @@ class MainWindow(QMainWindow):
             themes.addAction(action(self, name, "", partial(self.choose_theme, name), checkable=True))
             themes.actions()[-1].setChecked(name == self._preferences.value("theme", "As the system"))
         menus = self.menuBar()
-        menus.addMenu("&File").addActions([*opening, action(self, "&Quit", "Ctrl+Q", self.close)])
+        origins = action(self, "&Whose calls: names, logs, roster…", "Ctrl+I", self.edit_origins)
+        leave = action(self, "&Quit", "Ctrl+Q", self.close)
+        menus.addMenu("&File").addActions([*opening, origins, self.menu.save_audio, leave])
         menus.addMenu("&Call").addActions(calls)
         teach = action(self, "&Teach the models…", "Ctrl+T", self.teach)
         verdicts = menus.addMenu("Fla&gs")
@@ -133,7 +145,7 @@ class MainWindow(QMainWindow):
         self.view.setAccessibleName("Which calls to list")
         self.view.setToolTip("Unsure: the calls on which a verdict would teach the models most")
         across = QSplitter(childrenCollapsible=False, handleWidth=8)
-        across.addWidget(card(fill(QHBoxLayout(), self._heading, None, self.view), self.list))
+        across.addWidget(card(fill(QHBoxLayout(), self._heading, None, self.view), self.list, self.without_agent))
         across.addWidget(self._pages)
         across.setStretchFactor(1, 1)
         across.setSizes([240, 1110])
@@ -166,10 +178,10 @@ class MainWindow(QMainWindow):
         self.review.set_theme(theme)
 
     def _ask_for_files(self) -> None:
-        patterns = " ".join(f"*{suffix} *{suffix.upper()}" for suffix in sorted(RECORDING_SUFFIXES))
+        patterns = " ".join(f"*{suffix} *{suffix.upper()}" for suffix in sorted(RECORDING_SUFFIXES | CHAT_SUFFIXES))
         options = QFileDialog.Option.HideNameFilterDetails
         names, _ = QFileDialog.getOpenFileNames(
-            self, "Open recordings", "", f"Recordings ({patterns});;All files (*)", options=options
+            self, "Open recordings", "", f"Recordings and chats ({patterns});;All files (*)", options=options
         )
         if names:
             self.open_paths([Path(name) for name in names])
@@ -184,6 +196,18 @@ class MainWindow(QMainWindow):
         dialog.open()
         return dialog
 
+    def edit_origins(self) -> OriginsDialog:
+        paths = list(dict.fromkeys(entry.source.path for entry in reversed(self.calls.entries)))
+        dialog = OriginsDialog(self, self._library, self._background, paths)
+        dialog.changed.connect(self._rescore)
+        dialog.open()
+        return dialog
+
+    def _removed(self) -> None:
+        self.call.close()
+        self._pages.setCurrentIndex(0)
+        self._reload_list()
+
     def _rescore(self) -> None:
         def unless_closing(stage: str, done: float) -> None:
             if self._closing:
@@ -192,7 +216,7 @@ class MainWindow(QMainWindow):
         def rescored(_: None) -> None:
             self._reload_list()
             if self.call.entry and self.call.analysis:
-                self.call.update(self.call.entry, self.call.queued)
+                self._reload_entry(self.call.entry.source)
 
         self._background.run("rescore", partial(self._library.refresh, unless_closing), rescored)
 
@@ -200,12 +224,18 @@ class MainWindow(QMainWindow):
         self._background.run("list", self._library.entries, self._show_entries)
 
     def _show_entries(self, entries: list[Entry]) -> None:
+        count = len(VIEWS["No agent"](entries))
+        self.without_agent.setText(f"Without an agent: {count} of {len(entries)}")
+        self.without_agent.setVisible(count > 0)
         entries = VIEWS[self.view.currentText()](entries)
         self.calls.show_entries(entries)
         self._heading.setText(f"CALLS ({len(entries) or 'NONE'})")
-        if self.call.entry:
+        self._select_open_call()
+
+    def _select_open_call(self) -> None:
+        if self.call.entry and not self.list.chosen():
             with QSignalBlocker(self.list):
-                self.list.setCurrentIndex(self.calls.index_of(self.call.entry.source))
+                self.list.select(self.calls.index_of(self.call.entry.source))
 
     def _added(self, outcome: tuple[list[Entry], list[Entry]]) -> None:
         added, entries = outcome
@@ -234,13 +264,17 @@ class MainWindow(QMainWindow):
     def _analyse_again(self) -> None:
         if entry := self.call.entry:
             self._show_problem("")
-            self.worker.enqueue([entry.source], first=True, again=True)
+            self.worker.enqueue([entry.source.whole], first=True, again=True)
             self._update(entry)
+
+    def _reload_entry(self, source: Source) -> None:
+        self._background.run(source, partial(self._library.entry, source), self._update)
 
     def _update(self, entry: Entry) -> None:
         self.calls.update(entry)
         if self.call.shows(entry.source):
             self.call.update(entry, self.worker.is_queued(entry.source))
+            self._select_open_call()
 
     def _handle(self, event: Event) -> None:
         if self._closing:
@@ -258,10 +292,10 @@ class MainWindow(QMainWindow):
         self.list.viewport().update()
 
     def _finished(self, event: Finished) -> None:
-        self._background.run(event.source, partial(self._library.entry, event.source), self._update)
+        self._reload_entry(event.source)
         if self.worker.backlog == 0:
             self.status.show_progress(None, 0)
-            self._reload_list()  # a moved file's old line has gone
+            self._reload_list()  # a moved file's old line has gone, and a file of chats has become several
             if self.call.queued and self.call.entry and not self.call.shows(event.source):
                 self._update(self.call.entry)  # it was waiting when the queue was cancelled
 

@@ -2,45 +2,57 @@
 
 import traceback
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
-from callreview.analysis.chats import read_chats
+from callreview.analysis.chats import holds_chats, read_chats
 from callreview.analysis.judge import judge
 from callreview.analysis.lessons import load_lessons
 from callreview.analysis.pipeline import Provisional, observe_chat, observe_recording
 from callreview.audio.decode import decode
 from callreview.core.analysis import Result
-from callreview.core.conversation import AgentChoice, Conversation
+from callreview.core.conversation import AgentChoice, Metadata
 from callreview.core.errors import CallReviewError, CancelledError, UnreadableError
 from callreview.core.progress import Progress
 from callreview.core.source import Source
 from callreview.engines.loaded import Engines
+from callreview.origin.fields import first_known
 
 
-def analyse(
+def analyse(source: Source, engines: Engines, progress: Progress, agent: AgentChoice | None = None) -> Iterator[Result]:
+    """Judged at once, for a front end that stores nothing."""
+    lessons, directory = load_lessons(engines.library), engines.directory
+    for result in observe(source, engines, progress):
+        if result.observed:
+            metadata = directory.named(directory.find(source, result.observed.metadata))
+            described = replace(result.observed, metadata=metadata)
+            result = replace(result, analysis=judge(described, engines.settings, agent, lessons=lessons))
+        yield result
+
+
+def observe(
     source: Source,
     engines: Engines,
     progress: Progress,
-    agent: AgentChoice | None = None,
     provisional: Provisional | None = None,
+    identity: str | None = None,
 ) -> Iterator[Result]:
     """One result for a recording; one for each chat in a file of chats."""
-    lessons = load_lessons(engines.library)
-
-    def result(identity: str, observed: Conversation) -> Result:
-        return Result(source.path, identity, judge(observed, engines.settings, agent, lessons=lessons), observed)
-
     try:
-        if source.is_chat:
-            for chat in read_chats(source.path):
+        if holds_chats(source):
+            beside = engines.directory.beside(source) if source.is_vcon else Metadata()
+            for chat in read_chats(source):
                 if isinstance(chat, UnreadableError):
                     yield Result(source.path, error=str(chat))
                 else:
-                    yield result(chat.identity, observe_chat(chat, engines))
+                    observed = observe_chat(chat, engines)
+                    observed = replace(observed, metadata=first_known(observed.metadata, beside))
+                    yield Result(source.path, chat.identity, observed=observed)
         else:
             progress("Reading", 0.0)
-            recording = decode(source)
-            yield result(source.identity(), observe_recording(recording, engines, progress, provisional))
+            observed = observe_recording(decode(source), engines, progress, provisional)
+            observed = replace(observed, metadata=engines.directory.beside(source))
+            yield Result(source.path, identity or source.identity(), observed=observed)
     except UnreadableError as error:
         yield Result(source.path, error=str(error))
     except (CallReviewError, CancelledError, BrokenPipeError):

@@ -81,26 +81,35 @@ class Worker:
     def _work(self, source: Source, again: bool) -> None:
         self._tell(Progressed(source, "Reading", 0.0))
         try:
-            if self._library.recognise(source, source.identity()) and not again:
-                return
-            result = self._analyse(source)
+            identity = source.identity()
+            if again or not self._library.recognise(source, identity):
+                self._analyse(source, identity)
         except UnreadableError as error:
-            result = Result(source.path, error=str(error))
-        if result and not self._closed:
-            self._library.save(source, result)
+            self._library.save(source, Result(source.path, error=str(error)))
 
-    def _analyse(self, source: Source) -> Result | None:
+    def _analyse(self, source: Source, identity: str) -> None:
+        chats = False
         try:
             connection = self._connect()
-            connection.send(source)
-            while isinstance(message := connection.recv(), Progressed | Transcribed):
-                self._tell(message)
-        except (EOFError, OSError):
+            connection.send((source, identity, self._library.settings))
+            while isinstance(message := connection.recv(), Progressed | Transcribed | Result):
+                if isinstance(message, Result):
+                    chats |= bool(message.observed and message.observed.layout == "chat")
+                    self._library.save(source, message)
+                else:
+                    self._tell(message)
+        except (EOFError, OSError) as error:
             self._end_process()
-            return Result(source.path, error="the analysis stopped unexpectedly, perhaps for lack of memory")
+            if not self._closed:
+                raise UnreadableError("the analysis stopped unexpectedly, perhaps for lack of memory") from error
+            return
+        except CallReviewError:
+            self._end_process()  # or the rest of its answers would be taken for the next call's
+            raise
         if isinstance(message, Stalled):
             raise CallReviewError(message.reason)
-        return message
+        if message and chats:
+            self._library.finish_chats(source)
 
     def _connect(self) -> Connection:
         with self._changed:

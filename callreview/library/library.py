@@ -1,60 +1,39 @@
 """A team's calls and their analyses."""
 
-import os
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from threading import RLock
 
 import msgspec
 
 from callreview.analysis.judge import RULES_VERSION, judge
 from callreview.analysis.lessons import Subject, load_lessons
-from callreview.core.analysis import Analysis, Finding, Result, Status, Verdict
+from callreview.analysis.masking.masks import mask_stored
+from callreview.core.analysis import Analysis, Finding, Result, Verdict
 from callreview.core.conversation import AgentChoice, Conversation
 from callreview.core.errors import CallReviewError
+from callreview.core.files import write_private
 from callreview.core.progress import Progress
 from callreview.core.source import Source, content_identity
-from callreview.core.spans import Seconds, Span
-from callreview.library.schema import connect
+from callreview.core.spans import Span
+from callreview.library.database import CALL_TABLES
+from callreview.library.files import Entry, Files
+from callreview.origin.dates import Order
+from callreview.origin.directory import Directory, Table
 from callreview.settings import load_settings, word_list
 from callreview.weights.trained import TrainedModels, lesson_name
 
-_ENTRIES = """
-    SELECT path, other_half, files.call_id, iif(error IS NULL, status, 'failed'), coalesce(error, reason),
-           duration, score, suspicious, doubt
-    FROM files LEFT JOIN analyses USING (call_id)
-"""
 
-
-@dataclass(frozen=True, slots=True)
-class Entry:
-    """A line of the call list."""
-
-    source: Source
-    call_id: str | None = None
-    status: Status | None = None  # None: not analysed yet
-    reason: str | None = None
-    duration: Seconds | None = None
-    score: float | None = None
-    suspicious: bool = False
-    doubt: float = 0.0
-
-
-class Library:
-    """Safe to share between threads."""
-
+class Library(Files):
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.reload()
-        self._connection = connect(folder)
-        self._lock = RLock()
+        super().__init__(folder)
 
     def reload(self) -> None:
-        """Take up changed settings, word lists and lessons. `refresh` then brings the call list into line."""
+        """Take up changed settings, lists, tables and lessons. `refresh` then brings the call list into line."""
         self.settings, self.lessons = load_settings(self.folder), load_lessons(self.folder)
+        self.directory = Directory(self.folder, self.settings.numbers)
         self._rules = f"{RULES_VERSION}-{content_identity(msgspec.json.encode([self.settings, self.lessons]))}"
 
     def roll_back(self, subject: Subject) -> None:
@@ -63,77 +42,48 @@ class Library:
 
     def save_words(self, lists: Mapping[str, str]) -> None:
         for name, text in lists.items():
-            path = word_list(self.folder, name)
-            path.parent.mkdir(exist_ok=True)
-            path.with_suffix(".part").write_text(text, encoding="utf-8")
-            path.with_suffix(".part").replace(path)
+            write_private(word_list(self.folder, name), text.encode())
         self.reload()
 
-    def close(self) -> None:
-        with self._lock:
-            self._connection.close()
+    def save_patterns(self, patterns: list[str]) -> None:
+        self.directory.save_patterns(patterns)
+        self.reload()
 
-    def add(self, sources: Iterable[Source]) -> list[Entry]:
-        """List the files. One that has changed since it was last seen, or that failed, is to be read again."""
-        stamped = [(Source(tuple(path.absolute() for path in source.paths)), _stamp(source)) for source in sources]
-        with self._transaction() as database:
-            database.executemany(
-                """INSERT INTO files (path, other_half, stamp) VALUES (?, ?, ?)
-                   ON CONFLICT DO UPDATE SET other_half = excluded.other_half, error = NULL,
-                       stamp = iif(excluded.stamp = '', stamp, excluded.stamp),
-                       call_id = iif(excluded.stamp IN (stamp, ''), call_id, NULL)""",
-                [
-                    (_key(source), os.fsencode(source.paths[1]) if source.paths[1:] else None, stamp)
-                    for source, stamp in stamped
-                ],
-            )
-            # A half that was listed before the other arrived is no call of its own.
-            database.execute("DELETE FROM files WHERE path IN (SELECT other_half FROM files)")
-            return [self.entry(source) for source, _ in stamped]
-
-    def has_changed(self, source: Source) -> bool:
-        """Whether the file is there, but is not what was listed."""
-        stamp = _stamp(source)
-        with self._transaction() as database:
-            listed = database.execute("SELECT stamp FROM files WHERE path = ?", [_key(source)]).fetchone()
-        return bool(stamp) and listed != (stamp,)
-
-    def entries(self) -> list[Entry]:
-        with self._transaction() as database:
-            return [_entry(row) for row in database.execute(f"{_ENTRIES} ORDER BY files.rowid")]
-
-    def entry(self, source: Source) -> Entry:
-        with self._transaction() as database:
-            row = database.execute(f"{_ENTRIES} WHERE path = ?", [_key(source)]).fetchone()
-        return _entry(row) if row else Entry(source)
-
-    def recognise(self, source: Source, call_id: str) -> bool:
-        """Tie the file to its call, and say whether that is already analysed, as a moved or renamed file is."""
-        with self._transaction() as database:
-            database.execute("UPDATE files SET call_id = ?, error = NULL WHERE path = ?", [call_id, _key(source)])
-            twins = database.execute("SELECT path FROM files WHERE call_id = ?", [call_id]).fetchall()
-            gone = [twin for twin in twins if not Path(os.fsdecode(twin[0])).exists()]
-            database.executemany("DELETE FROM files WHERE path = ?", gone)
-            return database.execute("SELECT 1 FROM analyses WHERE call_id = ?", [call_id]).fetchone() is not None
+    def import_table(self, table: Table, path: Path, order: Order | None) -> str:
+        report = self.directory.import_table(table, path, order)
+        self.reload()
+        return report
 
     def save(self, source: Source, result: Result) -> None:
         if result.observed is None or result.identity is None:
-            with self._transaction() as database:
-                # An earlier analysis is worth more than a failure to repeat it.
-                database.execute(
-                    """UPDATE files SET error = ?
-                       WHERE path = ? AND NOT EXISTS (SELECT 1 FROM analyses WHERE call_id = files.call_id)""",
-                    [result.error, _key(source)],
-                )
+            self._fail(source, result.error)
             return
-        conversation = result.observed
+        conversation = self._masked(result.identity, result.observed)
         summary = self._summary(self._judge(result.identity, conversation))
         with self._transaction() as database:
             database.execute(
                 "INSERT OR REPLACE INTO analyses VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 [result.identity, *summary, msgspec.json.encode(conversation)],
             )
-            self.recognise(source, result.identity)
+            listed = self._list_chat(database, source, result.identity) if conversation.layout == "chat" else source
+            self.recognise(listed, result.identity, conversation.metadata)
+
+    def mask(self, call_id: str, span: Span) -> None:
+        """For good: a new analysis is masked there before it is stored."""
+        with self._transaction() as database:
+            database.execute("INSERT INTO masks VALUES (?, ?, ?)", [call_id, *span])
+            self._mask_again(call_id)
+            self.summarise(call_id)
+        self._purge()
+
+    def remove(self, entries: Iterable[Entry]) -> None:
+        """With the calls' voice features and what people decided. Copies of a call go with it."""
+        with self._transaction() as database:
+            for entry in entries:
+                self._unlist(database, entry)
+                for table in CALL_TABLES:
+                    database.execute(f"DELETE FROM {table} WHERE call_id = ?", [entry.call_id])
+        self._purge()
 
     def analysis(self, call_id: str) -> Analysis:
         """Judged by today's settings and lessons, and by what reviewers said."""
@@ -184,9 +134,17 @@ class Library:
         """Work out again each line of the call list that was worked out under other rules."""
         with self._transaction() as database:
             outdated = database.execute("SELECT call_id FROM analyses WHERE rules != ?", [self._rules]).fetchall()
-        for index, (call_id,) in enumerate(outdated):
-            progress("Scoring calls again", index / len(outdated))
-            self.summarise(call_id)
+        self._describe_again()
+        erased = False
+        try:
+            for index, (call_id,) in enumerate(outdated):
+                progress("Scoring calls again", index / len(outdated))
+                with self._transaction():
+                    erased |= self._mask_again(call_id)
+                    self.summarise(call_id)
+        finally:
+            if erased:
+                self._purge()
 
     def summarise(self, call_id: str) -> None:
         with self._transaction() as database:
@@ -195,6 +153,19 @@ class Library:
                    = (?, ?, ?, ?, ?, ?, ?) WHERE call_id = ?""",
                 [*self._summary(self.analysis(call_id)), call_id],
             )
+
+    def _masked(self, call_id: str, conversation: Conversation) -> Conversation:
+        with self._transaction() as database:
+            by_hand = database.execute("SELECT start, finish FROM masks WHERE call_id = ?", [call_id]).fetchall()
+        return mask_stored(conversation, self.settings.masking, [Span(*row) for row in by_hand])
+
+    def _mask_again(self, call_id: str) -> bool:
+        stored = self.conversation(call_id)
+        if changed := (masked := self._masked(call_id, stored)) != stored:
+            with self._transaction() as database:
+                query = "UPDATE analyses SET conversation = ? WHERE call_id = ?"
+                database.execute(query, [msgspec.json.encode(masked), call_id])
+        return changed
 
     def _judge(self, call_id: str, conversation: Conversation) -> Analysis:
         return judge(conversation, self.settings, *self.decisions(call_id), self.lessons)
@@ -211,35 +182,9 @@ class Library:
             analysis.doubt,
         )
 
-    @contextmanager
-    def _transaction(self) -> Iterator[sqlite3.Connection]:
-        """Within a write that has begun, it joins that one."""
-        try:
-            with self._lock, nullcontext() if self._connection.in_transaction else self._connection:
-                yield self._connection
-        except sqlite3.Error as error:
-            raise CallReviewError(f"the library in {self.folder} failed: {error}") from error
-
 
 def _verdicts(database: sqlite3.Connection, call_id: str) -> dict[int, Verdict]:
     rows = database.execute(
         "SELECT rowid, kind, role, start, finish, outcome FROM verdicts WHERE call_id = ? ORDER BY rowid", [call_id]
     )
     return {row: Verdict(kind, role, Span(start, end), outcome) for row, kind, role, start, end, outcome in rows}
-
-
-def _key(source: Source) -> bytes:
-    return os.fsencode(source.path.absolute())
-
-
-def _stamp(source: Source) -> str:
-    try:
-        return " ".join(f"{status.st_size}:{status.st_mtime_ns}" for status in (path.stat() for path in source.paths))
-    except OSError:
-        return ""
-
-
-def _entry(row: tuple) -> Entry:
-    path, other_half, call_id, status, reason, duration, score, suspicious, doubt = row
-    source = Source(tuple(Path(os.fsdecode(half)) for half in (path, other_half) if half))
-    return Entry(source, call_id, status, reason, duration, score, bool(suspicious), doubt or 0.0)

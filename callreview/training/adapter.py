@@ -14,10 +14,10 @@ from callreview.training.heads import Example
 from callreview.training.task import Task
 from callreview.weights.catalog import ADAPTED_LAYERS, TEXT_MODEL
 
-_RANK, _BATCH, _MOST_STEPS, _SEEN = 32, 32, 1100, 4
+_RANK, _BATCH, _SEEN = 32, 32, 4
 
 
-def fit_adapter(examples: Sequence[Example], classes: int, task: Task) -> Adapter:
+def fit_adapter(examples: Sequence[Example], classes: int, task: Task, most_steps: int) -> Adapter:
     """On each example's first text."""
     logging.set_verbosity_error()
     logging.disable_progress_bar()
@@ -43,7 +43,7 @@ def fit_adapter(examples: Sequence[Example], classes: int, task: Task) -> Adapte
         layer.output.register_forward_hook(partial(adapt, index))
 
     texts = [torch.tensor(token_ids(tokenizer, example.texts[0])) for example in examples]
-    steps = min(_MOST_STEPS, 1 + _SEEN * len(examples) // _BATCH)
+    steps = min(most_steps, 1 + _SEEN * len(examples) // _BATCH)
     drawn = torch.multinomial(torch.tensor([example.weight for example in examples]), steps * _BATCH, True).tolist()
     # Texts of like length share a batch, so little is spent on padding.
     batches = np.reshape(sorted(drawn, key=lambda index: len(texts[index])), (steps, _BATCH))[

@@ -12,9 +12,9 @@ from safetensors.numpy import save_file
 from sklearn.linear_model import LogisticRegression
 
 from callreview.analysis.sentences import sentences_in_context
-from callreview.core.conversation import Turn
+from callreview.core.conversation import RUDE, Turn
 from callreview.core.errors import CallReviewError
-from callreview.engines.conduct import CLASSES, RUDE, SentenceConduct
+from callreview.engines.conduct import CLASSES, SentenceConduct
 from callreview.engines.head import HEAD_FILE
 from callreview.training.heads import Example, as_heard, embed_all, fit_head
 from callreview.training.tables import Message, read_rows, training_files
@@ -25,7 +25,7 @@ _TURNS_A_CORPUS, _FROM_THE_WEB, _LONGEST_POST = 3200, 800, 30
 _VERSIONS = 3  # of each service example: as written, and in other surroundings
 _SERVICE_WEIGHT, _WEB_WEIGHT = 2.5, 0.5
 _EMPHASIS, _SMOOTHING = (0.7, 1.0, 0.25), 0.03
-_HELD_OUT = 0.15
+_HELD_OUT, _ADAPTER_STEPS = 0.15, 2600
 # Each false flag accuses someone, and an agent says some twenty sentences in a short call.
 _ROUTINE_ALARMS, _NEAR_MISS_ALARMS = 0.001, 0.01
 _MARGIN = 1.0  # log-odds: those shares are for one sentence, and a call can hold several near misses
@@ -64,7 +64,7 @@ def train(task: Task, folder: Path) -> None:
         posts += _some([row for row in short if row.label], _FROM_THE_WEB, chance)
         # Unlabelled lines are polite openings, whose odd company names could pass for name-calling.
         openings = (each.texts for row in short if not row.label for each in sentences_in_context([Turn(0, row.text)]))
-        routine += [*openings, *(Row(f"Hello, {row.introduction}.").texts for row in short if row.introduction)] * 2
+        routine += [*openings, *(Row(f"Hello, {row.introduction}.").texts for row in short if row.introduction)]
         dialogues = chance.sample(talks := [row for row in rows if row.turns], len(talks))
         count = bisect_left(list(accumulate(len(row.turns) for row in dialogues)), _TURNS_A_CORPUS)
         unused += dialogues[count : 2 * count]
@@ -85,7 +85,7 @@ def train(task: Task, folder: Path) -> None:
         text = as_heard(post.text)
         kind = "clean" if post.label == "clean" else "obscenity" if post.kinds == ["obscene"] else "insult"
         examples.append(Example((text, text, chance.choice(written).texts[2]), CLASSES.index(kind), _WEB_WEIGHT))
-    adapter = fit_adapter(examples, len(CLASSES), task)
+    adapter = fit_adapter(examples, len(CLASSES), task, _ADAPTER_STEPS)
     # The head also gets polite talk that the adapter never saw, and so learns where the adapter errs.
     for index, dialogue in enumerate(unused):
         if index % 2:

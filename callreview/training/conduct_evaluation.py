@@ -11,10 +11,9 @@ from callreview.analysis.judge import judge
 from callreview.analysis.reading import read
 from callreview.audio.recording import PHONE_RATE, Recording
 from callreview.core.analysis import Analysis
-from callreview.core.conversation import Conversation, Speaker, Turn
+from callreview.core.conversation import RUDE, Conversation, Speaker, Turn
 from callreview.core.errors import CallReviewError
 from callreview.core.spans import clip, merge, total
-from callreview.engines.conduct import RUDE
 from callreview.training.assembly import MONO, mix_down
 from callreview.training.conduct import Row
 from callreview.training.hearing import each

@@ -1,113 +1,94 @@
-"""Training the acoustic greeting spotter, and measuring the whole greeting check."""
+"""Training the greeting check: the reader of opening sentences, and the acoustic spotter."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
+import msgspec
 import numpy as np
 import soxr
 from numpy.random import Generator, default_rng
 from rapidfuzz import fuzz
 from safetensors.numpy import save_file
 
-from callreview.analysis.chunks import plan_chunks
-from callreview.analysis.judge import judge
-from callreview.analysis.listening import channel_words, listen, voice_track
-from callreview.analysis.pipeline import observe_recording
-from callreview.analysis.regions import find_speech
+from callreview.analysis.sentences import sentences_in_context
 from callreview.audio.recording import PHONE_RATE, Floats, Recording
-from callreview.core.conversation import Word
+from callreview.core.conversation import Turn
 from callreview.core.errors import CallReviewError
 from callreview.core.spans import Span
 from callreview.core.text import Tokens
-from callreview.engines.odds import log_odds
-from callreview.engines.spotter import SPOTTER_FILE, IntroductionSpotter, opening_windows, window_frames
-from callreview.settings import Settings
-from callreview.training.hearing import each
+from callreview.engines.head import HEAD_FILE
+from callreview.engines.spotter import opening_windows, window_frames
+from callreview.training.heads import Example, fit_head
+from callreview.training.hearing import Hearing, each
 from callreview.training.scripted import Scripted, find_scripted
-from callreview.training.task import Report, Task
+from callreview.training.tables import read_rows, training_files
+from callreview.training.task import Task
 from callreview.training.telephone import through_telephone
 
 _FOLD = 6
-_NARROW, _DETECTORS, _RUN = 48, 64, 9
-_STEPS, _BATCH = 900, 48
-_DEV_EVERY = 5
-_FALSE_GREETINGS = 0.02
-_UNHEARD_VOICES = 5.0  # log-odds: the further margin that other voices needed, on `openings-dev`
+_DEV_EVERY = 8
+_ADAPTER_STEPS = 700
+_HEARD_WEIGHT = 0.25  # six hearings of one opening say little more than one
 
-# One hearing of one opening: its windows' frames, and which of them lie on the introduction.
-_Opening = tuple[Floats, np.ndarray]
+
+class _Row(msgspec.Struct):
+    text: str
+    introduction: str | None
+
+
+class _Opening(NamedTuple):
+    """One hearing of one recording."""
+
+    text: str
+    frames: Floats  # of each window
+    inside: np.ndarray  # which windows lie on the introduction
 
 
 def train(task: Task, folder: Path) -> None:
+    from callreview.training.adapter import fit_adapter
+    from callreview.training.spotter import fit_spotter
+
     calls = [call for call in find_scripted(task.paths) if call.expect.introduction or call.expect.greeting == "no"]
-    if len({call.expect.greeting for call in calls}) < 2 or len(calls) < 2 * _DEV_EVERY:
+    if len({call.expect.greeting for call in calls}) < 2 or len(calls) < 10:
         raise CallReviewError(
             "training needs ten or more recordings, with and without an introduction; see docs/training.md"
         )
-    _ = task.engines.recogniser, task.engines.mel, task.engines.detector
-    heard = list(
-        each(
-            task,
-            "Encoding openings",
-            _FOLD * len(calls),
-            lambda index: _hear(task, calls[index // _FOLD], default_rng([6, index])),
-        )
+    tables = [path for path in task.paths if ".jsonl" in path.name]
+    written = [row for file in (training_files(tables) if tables else ()) for row in read_rows(file, _Row)]
+    hearing = Hearing(task, with_words=True)
+    hearings = each(
+        task,
+        "Encoding openings",
+        _FOLD * len(calls),
+        lambda index: _hear(task, hearing, calls[index // _FOLD], default_rng([6, index])),
     )
-    held_out = [index // _FOLD % _DEV_EVERY == 0 for index in range(len(heard))]
-    weights = _fit([opening for opening, dev in zip(heard, held_out, strict=True) if opening and not dev], task)
-    save_file(weights, folder / SPOTTER_FILE)
-
-    # The transcript finds most greetings, so the spotter is set to add next to no false ones.
-    spotter, whole = IntroductionSpotter(folder), [Span(0, 0)]
-    without = [
-        opening[0] for opening, dev in zip(heard, held_out, strict=True) if opening and dev and not opening[1].any()
-    ]
-    peaks = [
-        max(spotter.spot(window @ weights["narrow"], whole).probabilities[0] for window in windows)
-        for windows in without
-    ]
-    shift = max(0.0, float(log_odds(np.quantile(peaks, 1 - _FALSE_GREETINGS)))) if peaks else 0.0
-    shift += _UNHEARD_VOICES
-    save_file(weights | {"out.bias": weights["out.bias"] - np.float32(shift)}, folder / SPOTTER_FILE)
+    heard = [(index // _FOLD, opening) for index, opening in enumerate(hearings) if opening]
+    fit_spotter(
+        [opening[1:] for call, opening in heard if call % _DEV_EVERY],
+        [opening[1:] for call, opening in heard if not call % _DEV_EVERY],
+        folder,
+        task,
+    )
+    examples = [example for row in written for example in _examples(row.text, row.introduction, 1.0)]
+    for call, opening in heard:
+        examples += _examples(opening.text, calls[call].expect.introduction, _HEARD_WEIGHT)
+    adapter = fit_adapter(examples, 2, task, _ADAPTER_STEPS)
+    save_file(fit_head(examples, 2, task, adapter, smoothing=0.02) | adapter._asdict(), folder / HEAD_FILE)
 
 
-def evaluate(task: Task) -> Report:
-    calls = [call for call in find_scripted(task.paths) if call.expect.greeting]
-    task.engines.load()
-    settings = task.engines.settings
-    no_spotter = Settings(words=settings.words, greeting=type(settings.greeting)(settings.greeting.within, spotter=2.0))
-
-    def one(index: int) -> list[bool | None]:
-        call = calls[index]
-        conversation = observe_recording(call.recording(), task.engines)
-        analysis = judge(conversation, settings)
-        spotted = [
-            window.score
-            for each, role in zip(conversation.speakers, analysis.roles, strict=True)
-            if role == "agent"
-            for window in each.opening
-        ]
-        return [
-            analysis.greeting.found,
-            judge(conversation, no_spotter).greeting.found,
-            max(spotted, default=0) >= settings.greeting.spotter,
-        ]
-
-    found = list(each(task, "Analysing openings", len(calls), one))
-    truth = [call.expect.greeting == "yes" for call in calls]
-    return {
-        name: {
-            "calls": len(calls),
-            "right": float(np.mean([row[column] == true for row, true in zip(found, truth, strict=True)])),
-            "wrongly_missing": sum(true and row[column] is False for row, true in zip(found, truth, strict=True)),
-            "wrongly_found": sum(not true and row[column] is True for row, true in zip(found, truth, strict=True)),
-            "cannot_tell": sum(row[column] is None for row in found),
-        }
-        for column, name in enumerate(("transcript and spotter", "transcript alone", "spotter alone") if calls else ())
-    }
+def _examples(text: str, introduction: str | None, weight: float) -> Iterator[Example]:
+    """Beside an introduction, other sentences may be one too, and are left out."""
+    sentences = sentences_in_context([Turn(0, text)])
+    if introduction is None:
+        yield from (Example(sentence.texts[:1], 0, weight) for sentence in sentences)
+    else:
+        first, last = _where(introduction, text.split())
+        best = max(sentences, key=lambda sentence: min(last, sentence.last) - max(first, sentence.first))
+        yield Example(best.texts[:1], 1, weight)
 
 
-def _hear(task: Task, call: Scripted, random: Generator) -> _Opening | None:
+def _hear(task: Task, hearing: Hearing, call: Scripted, random: Generator) -> _Opening | None:
     """The agent's opening at another pitch, volume and noise."""
     engines, whole = task.engines, call.recording()
     channel = int(call.expect.agent_channel == "right" and len(whole.channels) == 2)
@@ -115,63 +96,24 @@ def _hear(task: Task, call: Scripted, random: Generator) -> _Opening | None:
         whole.samples(channel, Span(0, 20), PHONE_RATE), PHONE_RATE * random.uniform(0.85, 1.15), PHONE_RATE
     )
     recording = Recording.from_floats(through_telephone(samples, random), rate=PHONE_RATE)
-    chunks = plan_chunks(find_speech(recording, engines.detector, engines.pool))
-    heard = list(
-        listen(
-            recording, chunks, engines.mel, engines.recogniser, {"final": lambda encoding: encoding.final}, engines.pool
-        )
-    )
-    if not (words := channel_words(heard, 0)):
+    words, track = hearing.words(recording, lambda encoding: encoding.final)
+    if not words:
         return None
-    start, track = words[0].start, voice_track(heard, 0, recording, "final")
+    start = words[0].start
     windows = opening_windows(
         start - random.uniform(0, 0.3), min(engines.settings.greeting.within, words[-1].end - start)
     )
-    said = _where(call.expect.introduction, words) if call.expect.introduction else Span(-2, -1)
+    said, texts = Span(-2, -1), [word.text for word in words]
+    if call.expect.introduction:
+        first, last = _where(call.expect.introduction, texts)
+        said = Span(words[first].start, words[last].end)
     inside = np.array([window.start < said.end and said.start < window.end for window in windows])
-    return np.stack([window_frames(track, window) for window in windows]), inside
+    return _Opening(" ".join(texts), np.stack([window_frames(track, window) for window in windows]), inside)
 
 
-def _where(text: str, words: Sequence[Word]) -> Span:
-    heard = Tokens([word.text for word in words]).plain
-    match = fuzz.partial_ratio_alignment(" ".join(Tokens(text.split()).plain), " ".join(heard))
+def _where(text: str, tokens: Sequence[str]) -> tuple[int, int]:
+    """The first and last of the tokens that come closest to the text."""
+    heard = " ".join(Tokens(tokens).plain)
+    match = fuzz.partial_ratio_alignment(" ".join(Tokens(text.split()).plain), heard)
     assert match
-    first, last = (" ".join(heard)[:place].count(" ") for place in (match.dest_start + 1, match.dest_end - 1))
-    return Span(words[first].start, words[last].end)
-
-
-def _fit(openings: Sequence[_Opening], task: Task) -> dict[str, Floats]:
-    """At least one window on an introduction should fire, and none elsewhere."""
-    import torch
-    from torch import nn
-
-    from callreview.training.fitting import descend
-
-    scale = np.sqrt(np.mean(np.concatenate([windows[0] for windows, _ in openings]) ** 2, axis=0))
-    windows = [torch.from_numpy(frames / scale) for frames, _ in openings]
-    torch.manual_seed(0)
-    network = nn.ModuleDict(
-        {
-            "narrow": nn.Linear(len(scale), _NARROW, bias=False),
-            "detect": nn.Conv1d(_NARROW, _DETECTORS, _RUN),
-            "out": nn.Linear(_DETECTORS, 1),
-        }
-    )
-
-    def loss(_: int) -> torch.Tensor:
-        batch = torch.randint(len(openings), [_BATCH]).tolist()
-        frames = torch.cat([windows[index] for index in batch])
-        frames = frames * nn.functional.dropout(torch.ones(len(frames), 1, len(scale)), 0.3)
-        detected = network["detect"](network["narrow"](frames).transpose(1, 2)).amax(dim=2).relu()
-        scores = network["out"](nn.functional.dropout(detected, 0.3))[:, 0].split(
-            [len(windows[index]) for index in batch]
-        )
-        on_it = [torch.from_numpy(openings[index][1]) for index in batch]
-        hits = torch.stack(
-            [own[inside].logsumexp(0) for own, inside in zip(scores, on_it, strict=True) if inside.any()]
-        )
-        others = torch.cat(scores)[~torch.cat(on_it)]
-        return (nn.functional.softplus(-hits).sum() + nn.functional.softplus(others).sum()) / _BATCH
-
-    weights = descend(network, loss, _STEPS, 2e-3, 0.3, task.progress)
-    return {"narrow": np.ascontiguousarray((weights.pop("narrow.weight") / scale).T)} | weights
+    return heard[: match.dest_start + 1].count(" "), heard[: match.dest_end - 1].count(" ")

@@ -7,9 +7,6 @@ from numpy.random import Generator, default_rng
 from safetensors.numpy import save_file
 from scipy import linalg
 
-from callreview.analysis.chunks import plan_chunks
-from callreview.analysis.listening import channel_words, listen, voice_track
-from callreview.analysis.regions import find_speech
 from callreview.audio.decode import decode_file
 from callreview.audio.recording import Floats
 from callreview.core.spans import Span, intersect
@@ -24,9 +21,9 @@ from callreview.training.voices import Voice, load_voices
 _CALLS_A_VOICE = 6
 _DEV_CALLS, _TEST_CALLS = 50, 25
 _PIECE_FRAMES, _FEWEST_PIECES = 6, 5
-_DIMENSIONS = 16
+_LAYER_WIDTH, _DIMENSIONS = 5120, 16  # blocks 4 to 8
 _SHRINKAGE = 1.5
-_TWO_VOICES_MARGIN = 0.8  # calling two voices one loses a whole call, so stay well below the closest pair
+_CLOSEST_PAIRS, _CLOSE_PAIRS = 3, 15  # percentiles
 
 
 def train(task: Task, folder: Path) -> None:
@@ -38,7 +35,7 @@ def train(task: Task, folder: Path) -> None:
         call = random_call(voices, True, default_rng([0, index]), training=True)
         return [
             _pieces(track, intersect(call.spans(speaker), activity.regions))
-            for activity, track in hearing.tracks(call.recording, lambda encoding: encoding.early)
+            for activity, track in hearing.tracks(call.recording, lambda encoding: encoding.highest(_LAYER_WIDTH))
             for speaker in (0, 1)
         ]
 
@@ -109,22 +106,20 @@ def _pieces(track: Floats, speech: list[Span]) -> Floats:
 
 def _thresholds(task: Task, projection: Floats) -> Floats:
     """From the dev split: how close two voices in a mix come, and how far one voice strays in the course of a call."""
-    engines = task.engines
-    voices, recogniser = load_voices(task.paths, {"dev"}, engines.pool), engines.recogniser
+    voices, hearing = load_voices(task.paths, {"dev"}, task.engines.pool), Hearing(task, with_words=True)
 
     def split(index: int) -> tuple[bool, float]:
         random, two = default_rng([1, index]), index < _DEV_CALLS
         recording = (random_call(voices, True, random, training=False) if two else _alone(voices, random)).recording
-        chunks = plan_chunks(find_speech(recording, engines.detector, engines.pool))
-        condensers = {"voice": lambda encoding: encoding.early @ projection}
-        heard = list(listen(recording, chunks, engines.mel, recogniser, condensers, engines.pool))
-        if not (words := channel_words(heard, 0)):
+        words, track = hearing.words(recording, lambda encoding: encoding.highest(_LAYER_WIDTH) @ projection)
+        if not words:
             return two, 0.0
-        said = Said(voice_track(heard, 0, recording, "voice"), words)
+        said = Said(track, words)
         labels = said.split(np.zeros(len(words), int), 0)
         return two, said.distance(labels, 0, 1) if len(set(labels)) == 2 else 0.0
 
     two, distances = np.array(list(each(task, "Calibrating", 2 * _DEV_CALLS, split))).T
-    closest = np.percentile(distances[(two == 1) & (distances > 0)], 3)
-    furthest = np.percentile(distances[two == 0], 97)
-    return np.array([_TWO_VOICES_MARGIN * closest, max(closest, furthest)])
+    closest, close = np.percentile(distances[(two == 1) & (distances > 0)], [_CLOSEST_PAIRS, _CLOSE_PAIRS])
+    furthest = np.percentile(distances[two == 0], 100 - _CLOSEST_PAIRS)
+    # Calling two voices one loses a whole call. A third voice is rare, so it must be clearly new.
+    return np.array([min(closest, (closest + furthest) / 2), max(close, furthest)])

@@ -20,7 +20,7 @@ from callreview.training.tone_data import CORPORA_FILE, Speech, acted_speech, ca
 from callreview.training.voices import Voice, load_voices
 
 _CALLS_A_VOICE, _DEV_CALLS_A_VOICE, _CALM_STRETCHES_A_VOICE = 20, 40, 3
-_LAYER_WIDTH, _DIMENSIONS = 2048, 160  # blocks 3 and 4
+_LAYER_WIDTH, _DIMENSIONS = 2048, 160  # blocks 7 and 8
 _EPOCHS = 6
 _TREES = {"objective": "binary:logistic", "max_depth": 4, "eta": 0.07, "subsample": 0.7, "colsample_bytree": 0.25}
 _ROUNDS = 400
@@ -59,7 +59,7 @@ def train(task: Task, folder: Path) -> None:
 
 def _fit_projection(task: Task, voices: Sequence[Voice]) -> Floats:
     """The main directions in which whole phrases differ; single frames differ mostly in what is said."""
-    speech = acted_speech(task, voices, 2 * len(voices), lambda encoding: encoding.early[:, -_LAYER_WIDTH:], seed=0)
+    speech = acted_speech(task, voices, 2 * len(voices), lambda encoding: encoding.highest(_LAYER_WIDTH), seed=0)
     means = np.stack([phrase[:, len(FEATURES) :].mean(axis=0) for side in speech for phrase in side.phrases])
     scale = means.std(axis=0)
     principal = PCA(min(_DIMENSIONS, len(means) - 1), random_state=0).fit(means / scale)

@@ -12,10 +12,9 @@ from callreview.analysis.kept import unpack
 from callreview.analysis.lessons import LESSON_FILE, Lesson, Subject
 from callreview.analysis.roles import Cast
 from callreview.core.analysis import Verdict
-from callreview.core.conversation import Conversation, Moment, Remark
+from callreview.core.conversation import RUDE, Conversation, Moment, Remark
 from callreview.core.progress import Progress
-from callreview.core.spans import Span
-from callreview.engines.conduct import RUDE
+from callreview.core.spans import Span, clip, total
 from callreview.engines.odds import log_odds, probability
 from callreview.library.library import Library
 from callreview.weights.trained import TrainedModels, lesson_name
@@ -94,8 +93,9 @@ def _cases(
         ):
             continue
         own = [index for index, (speaker, _, _) in enumerate(items) if verdict.role in (None, cast.roles[speaker])]
+        shared = {index: total(clip([items[index][1]], verdict.span)) for index in own}
         if verdict.kind != "no_greeting":
-            own = [index for index in own if _shares_time(items[index][1], verdict.span)]
+            own = [index for index in own if shared[index]]
         if (verdict.outcome == "dismissed") != (verdict.kind == "no_greeting"):
             targets |= dict.fromkeys(own, 0.0)
         elif own:  # the verdict says that it is somewhere in there
@@ -103,7 +103,7 @@ def _cases(
             targets[
                 max(
                     own,
-                    key=lambda index: _shares_time(items[index][1], verdict.span) if marked else items[index][2].score,
+                    key=lambda index: shared[index] if marked else items[index][2].score,
                 )
             ] = 1.0
     for index, (_, _, item) in enumerate(items):
@@ -113,17 +113,12 @@ def _cases(
 
 def _items(conversation: Conversation, subject: Subject) -> Iterator[tuple[int, Span, Moment | Remark]]:
     if subject == "conduct":
-        for remark in conversation.remarks:
-            turn = conversation.turns[remark.turn]
-            start, end = turn.times(remark.first, remark.last)
-            yield turn.speaker, Span(start or 0.0, end or 0.0), remark
+        yield from (
+            (conversation.turns[each.turn].speaker, conversation.anchor(each), each) for each in conversation.remarks
+        )
         return
     for index, speaker in enumerate(conversation.speakers):
         yield from ((index, each.span, each) for each in (speaker.phrases if subject == "tone" else speaker.opening))
-
-
-def _shares_time(first: Span, second: Span) -> float:
-    return max(0.0, min(first.end, second.end) - max(first.start, second.start))
 
 
 def _fit(cases: Sequence[_Case], base: str) -> Lesson:

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-# The speech encoder is converted in stages. The first stage's blocks are the "early layers".
-BLOCKS_PER_STAGE = 4
+# The speech encoder is converted in stages. The first stages' blocks are the "early layers".
+BLOCKS_PER_STAGE, EARLY_STAGES = 4, 2
 LONGEST_CHUNK_FRAMES = 384  # 30 s at 12.5 frames a second, and a little
 ADAPTED_LAYERS = 8  # the text encoder's last layers, after each of which an adapter adds its part
 PROBE, PROBE_WIDTH = "probe.onnx", 64
@@ -46,7 +46,7 @@ SPEECH_MODEL = HubModel(
         HubFile("model.safetensors", 2508311120, "3a2026366188c8c68598edbbff92f8d11590a08e0ae2e6775544e7b07d6a5e11"),
     ),
     "callreview.weights.parakeet",
-    2,
+    3,
 )
 TEXT_MODEL = HubModel(
     "text model",

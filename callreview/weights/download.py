@@ -13,6 +13,9 @@ from huggingface_hub.utils import build_hf_headers, disable_progress_bars
 from callreview.core.errors import CancelledError, ModelError
 from callreview.weights.catalog import HubFile, HubModel
 
+# Beside a transformers model's safetensors. A pyannote pipeline's own checkpoints are in folders, and do not match.
+_OTHER_FORMATS = ["*.h5", "*.msgpack", "*.fp32*", "pytorch_model*"]
+
 
 class _ReportingFile(io.BufferedWriter):
     def __init__(self, path: Path, report: Callable[[int], None]) -> None:
@@ -51,12 +54,14 @@ def download(model: HubModel, file: HubFile, folder: Path, report: Callable[[int
     unfinished.replace(target)
 
 
-def download_pipeline(repository: str, folder: Path) -> None:
+def download_named(repository: str, folder: Path) -> None:
     unfinished = folder.with_name(f"{folder.name}.part")
+    advice = "If it is gated, accept its terms and set HF_TOKEN; without a network, use `callreview models import`"
+    disable_progress_bars()
     try:
-        snapshot_download(repository, local_dir=unfinished)
+        snapshot_download(repository, local_dir=unfinished, ignore_patterns=_OTHER_FORMATS)
     except Exception as error:
-        raise _failure(repository, error, "Accept its terms on huggingface.co and set HF_TOKEN") from error
+        raise _failure(repository, error, advice) from error
     unfinished.rename(folder)
 
 

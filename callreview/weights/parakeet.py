@@ -8,7 +8,7 @@ import librosa
 import numpy as np
 from safetensors.numpy import save_file
 
-from callreview.weights.catalog import BLOCKS_PER_STAGE, LONGEST_CHUNK_FRAMES, stage_name
+from callreview.weights.catalog import BLOCKS_PER_STAGE, EARLY_STAGES, LONGEST_CHUNK_FRAMES, stage_name
 from callreview.weights.checkpoint import Checkpoint
 from callreview.weights.graph import Array, Graph
 
@@ -25,7 +25,7 @@ class _Converter(Checkpoint):
         self._state_layers: int = self.config["num_decoder_layers"]
 
     def write_stage(self, stage: int, path: Path) -> None:
-        """The first stage exposes its blocks; the last ends in the joint's space."""
+        """The early stages expose their blocks; the last ends in the joint's space."""
         graph = Graph()
         x = graph.input("frames", ["time", self._width])
         length = graph.op("Shape", x, end=1)
@@ -33,7 +33,7 @@ class _Converter(Checkpoint):
         for block in range(stage * BLOCKS_PER_STAGE, (stage + 1) * BLOCKS_PER_STAGE):
             x = self._block(graph, x, length, f"encoder.layers.{block}")
             blocks.append(x)
-        early = {"early": graph.op("Concat", *blocks, axis=1)} if stage == 0 else {}
+        early = {"early": graph.op("Concat", *blocks, axis=1)} if stage < EARLY_STAGES else {}
         if stage == self.stages - 1:
             x = graph.linear(x, *self.affine("encoder_projector"))
         graph.save(path, hidden=x, **early)

@@ -4,6 +4,7 @@ import hashlib
 import json
 import shutil
 from collections.abc import Callable
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from callreview.weights.catalog import MODELS, PROBE, SPEECH_MODEL, HubModel
 
 _MANIFEST = "manifest.json"
 _SOURCE = "source"
+_COPYING = 600.0  # seconds: a copy made by hand writes the files in any order
 _HOW_TO_GET = "run `callreview models fetch`, or `callreview models import DIR`"
 
 
@@ -38,8 +40,8 @@ class ModelStore:
         """The model as published, which is kept only where it runs through transformers."""
         return self.root / model.folder_name / _SOURCE
 
-    def pipeline_folder(self, name: str) -> Path:
-        """A pyannote pipeline, named by its folder or by its place on the hub."""
+    def named_folder(self, name: str) -> Path:
+        """A selectable model, named by its folder or by its place on the hub."""
         named = Path(name).expanduser()
         return named if named.is_absolute() else self.root / name.replace("/", "--")
 
@@ -53,12 +55,12 @@ class ModelStore:
             self._build(model, progress, keep_checkpoint=engines.device == "cuda" and model is SPEECH_MODEL)
         if engines.device == "cuda":
             self.download(SPEECH_MODEL, progress)
-        pipeline = self.pipeline_folder(engines.pyannote_pipeline)
-        if engines.diarizer == "pyannote" and pipeline.parent == self.root and not pipeline.exists():
-            from callreview.weights.download import download_pipeline
+        for name in _selected(engines):
+            if (folder := self.named_folder(name)).parent == self.root and not folder.exists():
+                from callreview.weights.download import download_named
 
-            progress("Downloading the pyannote pipeline", 0)
-            download_pipeline(engines.pyannote_pipeline, pipeline)
+                progress(f"Downloading {name}", 0)
+                download_named(name, folder)
         return bool(missing)
 
     def discard_damaged(self) -> None:
@@ -82,6 +84,12 @@ class ModelStore:
                 progress(f"Copying the {model.title}", index / len(names))
                 shutil.copyfile(self.root / model.folder_name / name, target / f"{name}.part")
                 (target / f"{name}.part").replace(target / name)
+        for folder in self.root.glob("*--*"):  # selectable models, by their hub names
+            if folder.suffix != ".part":
+                progress(f"Copying {folder.name}", 0)
+                unfinished = shutil.copytree(folder, other.root / f"{folder.name}.part", dirs_exist_ok=True)
+                shutil.rmtree(other.root / folder.name, ignore_errors=True)
+                unfinished.rename(other.root / folder.name)
 
     def download(self, model: HubModel, progress: Progress) -> Path:
         """The folder of the model as published."""
@@ -133,8 +141,11 @@ class ModelStore:
         return manifest if all(Path(name).name == name for name in manifest) else {}
 
     def _has(self, model: HubModel, name: str, entry: dict) -> bool:
-        path = self.root / model.folder_name / name
-        return path.is_file() and path.stat().st_size == entry["size"]
+        """The manifest is written last, so a newer file has been touched. Only those are worth reading whole."""
+        path, manifest = (self.root / model.folder_name / each for each in (name, _MANIFEST))
+        if not path.is_file() or (status := path.stat()).st_size != entry["size"]:
+            return False
+        return status.st_mtime <= manifest.stat().st_mtime + _COPYING or _digest(path, status.st_mtime_ns) == entry
 
     def _damaged(self, model: HubModel) -> list[str]:
         """Files whose content is not what was converted. Reads them all, so it is not for start-up."""
@@ -146,6 +157,16 @@ class ModelStore:
         ] + ([] if manifest else [_MANIFEST])
 
 
+def _selected(engines: Engines) -> list[str]:
+    pyannote, whisper = engines.diarizer == "pyannote", engines.recogniser == "whisper"
+    return [engines.pyannote_pipeline] * pyannote + [engines.whisper_model] * whisper
+
+
 def _describe(path: Path) -> dict:
     with path.open("rb") as file:
         return {"size": path.stat().st_size, "sha256": hashlib.file_digest(file, "sha256").hexdigest()}
+
+
+@cache
+def _digest(path: Path, _changed: int) -> dict:
+    return _describe(path)

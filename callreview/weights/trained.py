@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from callreview.core.files import make_private
 from callreview.settings import RESOURCES
 
 TRAINED = ("tone", "conduct", "greeting", "speakers", "overlap", "sentiment", "roles")
@@ -22,7 +23,7 @@ class TrainedModels:
     """A team's versions are `models/NAME/1`, `2`...; the highest is used, or the shipped one if there is none."""
 
     def __init__(self, library: Path) -> None:
-        self._root = library / "models"
+        self._library, self._root = library, library / "models"
 
     def folder(self, name: str) -> Path:
         versions = self.versions(name)
@@ -46,6 +47,7 @@ class TrainedModels:
     @contextmanager
     def new_version(self, name: str) -> Iterator[Path]:
         """A folder to fill. It becomes the model in use only if the block ends without an error."""
+        make_private(self._library)
         (self._root / name).mkdir(parents=True, exist_ok=True)
         unfinished = Path(tempfile.mkdtemp(prefix="unfinished-", dir=self._root / name))
         try:

@@ -1,37 +1,21 @@
 """Numbers in what was said or typed: figures, number words, "double four", "oh"."""
 
-import re
 from collections.abc import Iterator, Sequence
-from functools import cache
+from itertools import groupby
 from typing import NamedTuple
 
-from callreview.core.text import plain
-
-# Those of the recogniser's languages that num2words can spell.
-_LANGUAGES = (
-    "cs",
-    "da",
-    "de",
-    "es",
-    "fi",
-    "fr",
-    "hu",
-    "it",
-    "lt",
-    "lv",
-    "nl",
-    "pl",
-    "pt",
-    "ro",
-    "ru",
-    "sk",
-    "sl",
-    "sv",
-    "uk",
+from callreview.analysis.masking.numerals import (
+    FOREIGN_REPEATS,
+    REPEATS,
+    ZEROS,
+    Numerals,
+    figures,
+    foreign_digits,
+    numerals,
 )
-_ZEROS = {"oh", "o", "nought", "naught", "nil"}
-_REPEATS = {"double": 2, "triple": 3, "treble": 3}
-_PARTS = re.compile(r"[\W_]+")
+
+_ALL_REPEATS = REPEATS | FOREIGN_REPEATS
+_FOREIGN_RUN = 4  # in English, "to", "due" and "pet" are other languages' digits only in such a row
 
 
 class Number(NamedTuple):
@@ -42,43 +26,27 @@ class Number(NamedTuple):
     digits: str
 
 
-@cache
-def number_words(english: bool) -> dict[str, str]:
-    """Each word's digits. Outside English, every language's words count: the recogniser may mix them."""
-    from num2words import num2words
-
-    table = {}
-    for language in ("en",) if english else (*_LANGUAGES, "en"):
-        for value in (*range(100), *range(100, 1001, 100)):
-            table[plain(num2words(value, lang=language))] = str(value)
-    words = {word: digits for word, digits in table.items() if " " not in word}
-    words |= {
-        f"{word}{ending}": digits
-        for word, digits in words.items()
-        if len(digits) == 1
-        for ending in ("s", "es")
-        if english
-    }
-    return words | {"hundred": "00", "thousand": "000"}
+def numeric_tokens(tokens: Sequence[str], language: str | None) -> list[bool]:
+    """`tokens` are plain. Every one that could be part of a number."""
+    known = numerals(language)
+    return [
+        _digits(token, known) is not None or token in _ALL_REPEATS or token in ZEROS
+        for token in _in_figures(tokens, language)
+    ]
 
 
-def is_numeric(token: str, english: bool) -> bool:
-    token = plain(token)
-    return _digits(token, number_words(english)) is not None or token in _REPEATS or token in _ZEROS
-
-
-def find_numbers(tokens: Sequence[str], english: bool) -> Iterator[Number]:
+def find_numbers(tokens: Sequence[str], language: str | None) -> Iterator[Number]:
     """`tokens` are plain."""
-    index = 0
-    while index < len(tokens):
-        end = index
-        while end < len(tokens) and (is_numeric(tokens[end], english) or _joins_hundreds(tokens, end, english)):
-            end += 1
-        group = tokens[index:end]
+    known, numeric = numerals(language), numeric_tokens(tokens, language)
+    tokens = _in_figures(tokens, language)
+    for index in range(1, len(tokens) - 1):
+        numeric[index] |= tokens[index] == "and" and tokens[index - 1] in ("hundred", "thousand") and numeric[index + 1]
+    for is_number, run in groupby(range(len(tokens)), key=numeric.__getitem__):
+        places = list(run)
+        group = tokens[places[0] : places[-1] + 1]
         # "Oh" and "double" are numbers only beside other numbers.
-        if len(group) > 2 or any(_digits(token, number_words(english)) for token in group):
-            yield Number(index, end - 1, _spell(group, number_words(english)))
-        index = max(end, index + 1)
+        if is_number and (len(group) > 2 or any(_digits(token, known) for token in group)):
+            yield Number(places[0], places[-1], _spell(group, known))
 
 
 def passes_luhn(digits: str) -> bool:
@@ -86,34 +54,36 @@ def passes_luhn(digits: str) -> bool:
     return sum(value - 9 if value > 9 else value for value in doubled) % 10 == 0
 
 
-def _joins_hundreds(tokens: Sequence[str], index: int, english: bool) -> bool:
-    inside = 0 < index < len(tokens) - 1 and tokens[index] == "and"
-    return inside and tokens[index - 1] in ("hundred", "thousand") and is_numeric(tokens[index + 1], english)
+def _in_figures(tokens: Sequence[str], language: str | None) -> list[str]:
+    """In an English call, a caller may still read a card in their own language."""
+    if language != "en" or len(tokens) < _FOREIGN_RUN:
+        return list(tokens)
+    digits, written = foreign_digits(), []
+    for foreign, run in groupby(tokens, key=digits.__contains__):
+        group = list(run)
+        written += [digits[token] for token in group] if foreign and len(group) >= _FOREIGN_RUN else group
+    return written
 
 
-def _digits(token: str, words: dict[str, str]) -> str | None:
-    if figures := "".join(str(int(character)) for character in token if character.isdecimal()):
-        return figures
-    if token in words:
-        return words[token]
-    parts = _PARTS.split(token)  # "four-four-two"
-    if len(parts) > 1 and any(part in words for part in parts):
-        return (
-            _spell(parts, words) if all(part in words or part in _ZEROS or part in _REPEATS for part in parts) else None
-        )
-    return None
+def _digits(token: str, known: Numerals) -> str | None:
+    return known.words.get(token) or figures(token) or _spell(known.parts(token), known) or None
 
 
-def _spell(tokens: Sequence[str], words: dict[str, str]) -> str:
-    spelled, times, room = "", 1, 0
+def _spell(tokens: Sequence[str], known: Numerals) -> str:
+    spelled, times, room, in_thousands = "", 1, 0, False
     for token in tokens:
-        if token in _REPEATS:
-            times = _REPEATS[token]
-        elif digits := "0" if token in _ZEROS else _digits(token, words):
-            # "Twenty nine" and "a hundred and five" fill the zeros that the word before left.
-            if token in words and len(digits) <= room and digits[0] != "0" and times == 1:
-                spelled = spelled[: -len(digits)]
-            spelled += digits * times
-            room = len(digits) - len(digits.rstrip("0")) if token in words and len(digits) > 1 and digits != "10" else 0
+        if token in _ALL_REPEATS:
+            times = _ALL_REPEATS[token]
+        elif digits := "0" if token in ZEROS else _digits(token, known):
+            worded = token in known.words or bool(known.parts(token))
+            fills = worded and len(digits) <= room and digits[0] != "0" and times == 1
+            if worded and digits == "100" and in_thousands:  # "four thousand one hundred"
+                spelled = f"{spelled[:-3]}{spelled[-1]}00"
+            elif worded and digits in ("100", "1000") and spelled and not fills:
+                spelled += digits[1:]
+            else:  # "twenty nine" and "a hundred and five" fill the zeros that the word before left
+                spelled = (spelled[: -len(digits)] if fills else spelled) + digits * times
+            in_thousands = fills and room == 3 and len(digits) == 1
+            room = len(digits) - len(digits.rstrip("0")) if worded and len(digits) > 1 and digits != "10" else 0
             times = 1
     return spelled

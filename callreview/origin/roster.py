@@ -1,0 +1,93 @@
+"""Who sat at which extension, in which team, and when."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import pairwise
+from pathlib import Path
+
+import msgspec
+
+from callreview.core.errors import UnreadableError
+from callreview.core.tables import read_table
+from callreview.origin.dates import Order, column_order, iso_date
+from callreview.origin.fields import identifier
+
+_COLUMNS = {
+    "extension": ("extension", "ext", "agentextension", "agentid", "login", "userid", "id", "agent"),
+    "person": ("person", "name", "agentname", "fullname", "employee", "agent"),
+    "team": ("team", "teamname", "group", "department"),
+    "since": ("from", "since", "start", "startdate", "validfrom", "fromdate", "datefrom", "date"),
+    "until": ("to", "until", "end", "enddate", "validto", "validuntil", "todate", "dateto"),
+}
+_EVER = "9999"
+
+
+class Seat(msgspec.Struct, frozen=True):
+    extension: str
+    person: str
+    team: str | None = None
+    since: str | None = None
+    until: str | None = None  # the last day; without one, until the extension's next seat begins
+
+
+def read_roster(path: Path, order: Order | None = None) -> list[Seat]:
+    def is_header(names: set[str]) -> bool:
+        extension, person = (names.intersection(_COLUMNS[column]) for column in ("extension", "person"))
+        return bool(extension and person) and len(extension | person) > 1
+
+    rows = read_table(path, is_header, "the columns `extension` and `person`")
+    order = order or column_order(_cell(cells, end) or "" for _, cells in rows for end in ("since", "until"))
+    lines: dict[Seat, int] = {}
+    for line, cells in rows:
+        try:
+            extension, person, team, *days = (identifier(_cell(cells, column)) for column in _COLUMNS)
+            since, until = (iso_date(day, order)[:10] if day else None for day in days)
+            if since and until and until < since:
+                raise UnreadableError("it ends before it starts")
+        except UnreadableError as error:
+            raise UnreadableError(f"line {line}: {error}") from error
+        if person and extension != person:
+            lines[Seat(extension or person, person, team, since, until)] = line
+    _refuse_clashes(lines)
+    return list(lines)
+
+
+class Roster:
+    def __init__(self, seats: Sequence[Seat]) -> None:
+        self.seats = seats
+        self._by_name: dict[str, list[Seat]] = defaultdict(list)
+        for seat in sorted(seats, key=lambda seat: seat.since or ""):
+            for name in {seat.extension, seat.person}:
+                self._by_name[name.casefold()].append(seat)
+
+    def is_person(self, name: str) -> bool:
+        return any(seat.person.casefold() == name.casefold() for seat in self._by_name.get(name.casefold(), ()))
+
+    def seat(self, agent: str, started: str | None) -> Seat | None:
+        """By extension or by name. A call without a date is nobody's, unless only one person ever sat there."""
+        seats = self._by_name.get(agent.casefold(), [])
+        if started is None:
+            if len({seat.person for seat in seats}) != 1:
+                return None
+            return seats[-1] if len({seat.team for seat in seats}) == 1 else Seat(seats[0].extension, seats[0].person)
+        day = started[:10]
+        return next((seat for seat in reversed(seats) if (seat.since or "") <= day <= (seat.until or _EVER)), None)
+
+
+def _cell(cells: dict[str, str], column: str) -> str | None:
+    return next((cells[name] for name in _COLUMNS[column] if name in cells), None)
+
+
+def _refuse_clashes(lines: dict[Seat, int]) -> None:
+    """A flag must not be put down to whichever of two people came last in the file."""
+    by_extension = defaultdict(list)
+    for seat in sorted(lines, key=lambda seat: seat.since or ""):
+        by_extension[seat.extension.casefold()].append(seat)
+    for seats in by_extension.values():
+        for first, second in pairwise(seats):
+            if first.person != second.person and (
+                first.since == second.since or (first.until or "") >= (second.since or _EVER)
+            ):
+                raise UnreadableError(
+                    f"lines {lines[first]} and {lines[second]} give extension {first.extension} to two people at once"
+                )

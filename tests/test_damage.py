@@ -1,0 +1,114 @@
+"""Files that are damaged, too long or unusual."""
+
+import base64
+import io
+import json
+
+import av
+import numpy as np
+import pytest
+import soundfile
+from hypothesis import given
+from hypothesis import strategies as st
+
+from callreview.audio import decode as decoding
+from callreview.audio import track
+from callreview.audio.containers import CUT_OFF
+from callreview.audio.decode import decode, decode_stream
+from callreview.audio.track import Track
+from callreview.core.errors import UnreadableError
+from callreview.core.source import Source, find_sources
+from callreview.core.spans import Span, total
+from tests.builders import sine
+
+COMPRESSED = ["clean.flac", "opus-stereo.ogg", "really-mp3.wav", "opus-stereo-webm.webm", "wma-mono.wma"]
+
+
+def loudness(recording, span):
+    samples = sum(recording.samples(side, span, 8000) for side in range(len(recording.channels)))
+    return np.abs(samples[: len(samples) // 2000 * 2000]).reshape(-1, 2000).mean(axis=1)
+
+
+@pytest.mark.parametrize("name", [*COMPRESSED, "aac-stereo.m4a"])
+def test_a_damaged_stretch_loses_only_itself_and_later_times_stay_right(data, name):
+    whole = (data / "awkward" / name).read_bytes()
+    middle, size = len(whole) // 2, len(whole) // 25
+    damaged = decode_stream(io.BytesIO(whole[:middle] + np.random.default_rng(0).bytes(size) + whole[middle + size :]))
+    assert 1 < total(damaged.damaged) < 6 and not damaged.warnings
+    after = [loudness(each, Span(35, 48)) for each in (damaged, decode_stream(io.BytesIO(whole)))]
+    assert np.corrcoef(*after)[0, 1] > 0.7
+
+
+@pytest.mark.parametrize("name", [*COMPRESSED, "ulaw-stereo.wav"])
+def test_a_cut_off_end_is_told(data, name):
+    whole = (data / "awkward" / name).read_bytes()
+    recording = decode_stream(io.BytesIO(whole[: len(whole) * 2 // 3]))
+    assert (recording.warnings, recording.duration) == ((CUT_OFF,), pytest.approx(33.5, abs=1.5))
+
+
+def test_an_mp4_without_its_index_says_so(data):
+    with pytest.raises(UnreadableError, match="without its index"):
+        decode_stream(io.BytesIO((data / "awkward" / "aac-stereo.m4a").read_bytes()[:100_000]))
+
+
+@pytest.mark.parametrize("name", ["aac-stereo.m4a", "amr-nb.amr", "opus-stereo-webm.webm", "wav49.WAV"])
+def test_content_outweighs_a_headerless_extension(data, name):
+    recording = decode_stream(io.BytesIO((data / "awkward" / name).read_bytes()), ".GSM")
+    assert recording.duration == pytest.approx(51.1, abs=0.2)
+
+
+def test_nine_hours_are_refused_without_decoding(tmp_path, monkeypatch):
+    with (tmp_path / "long.ulaw").open("wb") as file:
+        file.truncate(8000 * 9 * 3600)
+    monkeypatch.delattr(decoding, "_read")
+    with pytest.raises(UnreadableError, match="8 hours"):
+        decode(Source((tmp_path / "long.ulaw",)))
+
+
+def test_interleaved_raw_and_a_track_a_side(tmp_path):
+    sides = [(sine(pitch, 2) * 32767).astype("<i2") for pitch in (300, 500)]
+    (tmp_path / "a.raw").write_bytes(np.column_stack(sides).tobytes())
+    with av.open(tmp_path / "a.mka", "w", format="matroska") as container:
+        streams = [container.add_stream("pcm_s16le", 8000, layout="mono") for _ in sides]
+        for stream, side in zip(streams, sides, strict=True):
+            frame = av.AudioFrame.from_ndarray(side[None], "s16", "mono")
+            frame.sample_rate, frame.pts = 8000, 0
+            container.mux(stream.encode(frame))
+    (tmp_path / "._a.wav").write_bytes(b"left by macOS")
+    for source in find_sources([tmp_path]):
+        assert np.array_equal([channel[:] for channel in decode(source).channels], sides)
+
+
+def test_a_vcon_holds_its_audio_and_a_link_is_not_followed(tmp_path):
+    sound = io.BytesIO()
+    soundfile.write(sound, np.column_stack([sine(300, 2), sine(500, 2)]), 8000, format="WAV")
+    body = base64.urlsafe_b64encode(sound.getvalue()).decode().rstrip("=")
+    path = tmp_path / "call.vcon"
+    path.write_text(json.dumps({"dialog": [{"type": "recording", "encoding": "base64url", "body": body}]}))
+    assert [len(channel) for channel in decode(Source((path,))).channels] == [16000, 16000]
+    (tmp_path / "other.wav").write_bytes(sound.getvalue())
+    path.write_text(json.dumps({"dialog": [{"type": "recording", "url": (tmp_path / "other.wav").as_uri()}]}))
+    with pytest.raises(UnreadableError, match="not followed"):
+        decode(Source((path,)))
+
+
+@given(st.lists(st.tuples(st.integers(0, 9), st.integers(0, 9)), max_size=6), st.slices(100))
+def test_a_track_reads_as_the_array_that_it_stands_for(pieces, wanted):
+    stored, expected, start = Track(np.int16, 2, length=110), np.zeros((110, 2), np.int16), 0
+    for gap, size in pieces:
+        start += gap
+        expected[start : start + size] = np.arange(start, start + 2 * size).reshape(-1, 2)
+        stored.put(start, expected[start : start + size])
+        start += size
+    wanted = slice(wanted.start, wanted.stop)
+    assert np.array_equal(stored[wanted], expected[wanted])
+
+
+def test_audio_that_goes_to_disk_is_encrypted(monkeypatch):
+    monkeypatch.setattr(track, "_IN_MEMORY", 100)
+    secret = np.frombuffer(b"4111111111111111" * 50, np.uint8)
+    spool = track.Spool([secret, secret])
+    spool._file.seek(0)
+    written = spool._file.read()
+    assert b"4111" not in written and written[:800] != written[800:]
+    assert np.array_equal(spool[1], secret)
