@@ -32,6 +32,7 @@ _REPORTED = phrases(
     r"(?:note|notes|message|email|review|complaint) (?:here )?(?:says?|reads?|said)",
     r"(?:nobody|no one) (?:thinks|is calling)",
 )
+_CALLS_THEM = re.compile(r"(?<!said)(?<!wrote)(?<!quote), you(?: (?!are|were|said|called)\w+)?$")  # "…, you idiot"
 _ONE_OUTBURST = 1.0
 _DOUBTFUL_SHARE = 0.3
 _DID = {
@@ -110,8 +111,10 @@ def _rude_words(turn: Turn, remark: Remark, settings: Settings) -> Iterator[tupl
     }
     # Only what follows the cue is reported: "I don't give a shit what you said" is the speaker's own.
     cue = min((first for first, _ in tokens.find(_REPORTED)), default=None)
-    hits = (first for pattern in _lists(settings.words).values() for first, _ in tokens.find(pattern))
-    if cue is not None and remark.score < _PLAINLY_OWN and all(first >= cue for first in hits):
+    hits = [first for pattern in _lists(settings.words).values() for first, _ in tokens.find(pattern)]
+    if any(_CALLS_THEM.search(" ".join(tokens.written[:first])) for first in hits):
+        remark = replace(remark, mention=0.0)
+    elif cue is not None and remark.score < _PLAINLY_OWN and all(first >= cue for first in hits):
         remark = replace(remark, score=remark.score * _IF_REPORTED, mention=max(remark.mention, 1 - _IF_REPORTED))
     listed: dict[RudeKind, float] = {}
     for kind, pattern in _lists(settings.words).items():
