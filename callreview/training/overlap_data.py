@@ -8,19 +8,20 @@ import soxr
 from numpy.random import Generator
 
 from callreview.analysis.regions import find_speech
-from callreview.audio.recording import PHONE_RATE, Floats, Recording
+from callreview.audio.recording import PHONE_RATE, Recording
 from callreview.core.spans import Span, intersect, merge
-from callreview.training.assembly import STEREO, Cue, assemble, choose_clips, mix_down, pick_pair
+from callreview.training.assembly import MONO, Cue, assemble, choose_clips, mix_down, pick_pair
 from callreview.training.task import Task
 from callreview.training.telephone import through_telephone
 from callreview.training.voices import Voice
 
 _STRETCH = 45.0
+_CLIP_MARGIN = 0.13  # of room tone at either end
 
 
 @dataclass(frozen=True, slots=True)
 class Mixture:
-    """The truth is the speech found on each side before the mix, as it would be in a stereo call."""
+    """The truth is the script, or for a real call the speech found on its two channels."""
 
     recording: Recording
     speech: list[list[Span]]
@@ -56,8 +57,10 @@ def acted_mixture(task: Task, voices: Sequence[Voice], random: Generator, traini
                 Cue(1 - speaker, murmur, -random.uniform(2.5, 4)),
                 Cue(1 - speaker, murmur, random.uniform(0.7, 1.5), True),
             ]
-    stereo = assemble(pair, cues, STEREO, random, vary_pitch=training).recording
-    return _mixed(task, [stereo.samples(side, stereo.span, PHONE_RATE) for side in STEREO], random)
+    call = assemble(pair, cues, MONO, random, vary_pitch=training)
+    return _mixture(
+        task, call.recording, [[span.padded(-_CLIP_MARGIN) for span in call.spans(side)] for side in (0, 1)]
+    )
 
 
 def shifted_mixture(task: Task, stereo: Recording, random: Generator, training: bool) -> Mixture:
@@ -71,11 +74,11 @@ def shifted_mixture(task: Task, stereo: Recording, random: Generator, training: 
             slower = soxr.resample(samples, PHONE_RATE * random.uniform(0.8, 1.15), PHONE_RATE)
             samples = through_telephone(np.pad(slower, (0, len(samples)))[: len(samples)], random)
         sides.append(samples)
-    return _mixed(task, sides, random)
-
-
-def _mixed(task: Task, sides: Sequence[Floats], random: Generator) -> Mixture:
     activities = find_speech(Recording.from_floats(*sides, rate=PHONE_RATE), task.engines.detector, task.engines.pool)
     audible = [side for side, activity in zip(sides, activities, strict=True) if activity.regions] or sides
     mix = Recording.from_floats(mix_down(audible, random), rate=PHONE_RATE)
-    return Mixture(mix, [merge(each.regions, task.engines.settings.timing.breath) for each in activities])
+    return _mixture(task, mix, [activity.regions for activity in activities])
+
+
+def _mixture(task: Task, recording: Recording, speech: list[list[Span]]) -> Mixture:
+    return Mixture(recording, [merge(spans, task.engines.settings.timing.breath) for spans in speech])
