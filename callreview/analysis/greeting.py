@@ -2,13 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 
+import numpy as np
+
 from callreview.analysis.introductions import introductions, mentions
 from callreview.core.analysis import Greeting
 from callreview.core.conversation import Conversation, Role, Turn
 from callreview.core.spans import Span
 from callreview.core.text import Tokens, phrases
+from callreview.engines.odds import log_odds, probability
 from callreview.settings import Settings
 
+# The vote, in log-odds, after a logistic regression on `openings-dev`. A pattern counts for more than it found,
+# because a greeting that is wrongly missing counts against someone.
+_FOR_A_PATTERN, _FOR_THE_READER, _FOR_THE_SPOTTER = 2.5, 0.55, 0.35
+_SUREST, _SPOTTER_EVEN = 4.0, -5.0
 _CHAT_MESSAGES = 3
 _CUT_IN = 0.3
 _SALUTATION = phrases(
@@ -24,24 +31,42 @@ _ASKS_WHAT_FOR = phrases(
 def find_greeting(
     conversation: Conversation, roles: Sequence[Role], holds: Sequence[Span], settings: Settings
 ) -> tuple[Greeting, float]:
-    """The first agent's greeting, from the transcript or else the spotter, and how likely it is that there is one."""
+    """The first agent's greeting, and how likely it is that there is one. Patterns, the reader and the spotter vote."""
     turns = [turn for turn in conversation.turns if roles[turn.speaker] == "agent"]
     if not turns:
         return Greeting(), 0.0
     said = list(_opening(turns, holds, settings.greeting.within))
     tokens = Tokens([turn.text.split()[index] for turn, index in said])
-    taught = mentions(tokens, settings.words.greeting)
-    if (first := min([*taught, *(introductions(tokens) if conversation.english else ())], default=None)) is not None:
-        turn, _ = said[first]
-        within = [index for owner, index in said if owner is turn]
-        return Greeting(True, *turn.times(within[0], within[-1])), 1.0
+    taught = min(mentions(tokens, settings.words.greeting), default=None)
+    if taught is not None:
+        return _found_at(said, taught), 1.0
     if not conversation.english:
         return Greeting(), 0.0
+    matched = min(introductions(tokens), default=None)
+    starts = {(id(turn), index): place for place, (turn, index) in enumerate(said)}
+    readings = [
+        (remark.introduces, place)
+        for remark in conversation.remarks
+        if remark.introduces is not None
+        and (place := starts.get((id(conversation.turns[remark.turn]), remark.first))) is not None
+    ]
+    read, sentence = max(readings, default=(0.5, None))
     spotted = max(conversation.speakers[turns[0].speaker].opening, key=lambda window: window.score, default=None)
-    score = spotted.score if spotted else 0.0
-    if spotted and score >= settings.greeting.spotter:
-        return Greeting(True, *spotted.span), score
+    vote = _FOR_A_PATTERN * (matched is not None) + _FOR_THE_READER * np.clip(log_odds(read), -_SUREST, _SUREST)
+    vote += _FOR_THE_SPOTTER * (log_odds(spotted.score) - _SPOTTER_EVEN) if spotted else 0.0
+    score = float(probability(vote)) if readings or spotted else float(matched is not None)
+    first = matched if matched is not None else sentence if read > 0.5 or not spotted else None
+    if score > 0.5 and first is not None:
+        return _found_at(said, first), score
+    if spotted and (score > 0.5 or spotted.score >= settings.greeting.spotter):
+        return Greeting(True, *spotted.span), max(score, spotted.score)
     return Greeting(None if _starts_midway(conversation, roles) else False), score
+
+
+def _found_at(said: Sequence[tuple[Turn, int]], first: int) -> Greeting:
+    turn, _ = said[first]
+    within = [index for owner, index in said if owner is turn]
+    return Greeting(True, *turn.times(within[0], within[-1]))
 
 
 def _opening(turns: Sequence[Turn], holds: Sequence[Span], within: float) -> Iterator[tuple[Turn, int]]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Generator, Mapping, Sequence
 from concurrent.futures import Executor
-from dataclasses import replace
 
 import numpy as np
 
@@ -68,12 +67,9 @@ class Listener:
     def hear_after(self, lead: Chunk | None, chunk: Chunk, hints: Hints) -> list[Word]:
         """The chunk's words, heard straight after other speech, which tells the recogniser the language."""
         pieces = [self._speech(each) for each in (lead, chunk) if each]
-        words, _ = self._recogniser.recognise(Speech(*map(np.concatenate, zip(*pieces, strict=True))), hints)
-        shift = lead.length if lead else 0.0
-        own = [
-            replace(word, start=word.start - shift, end=word.end - shift) for word in words if word.span.middle > shift
-        ]
-        return chunk.placed(own, self.recording.duration)
+        samples, mel = (np.concatenate([piece[part] for piece in pieces]) for part in (0, 1))
+        words, _ = self._recogniser.recognise(Speech(samples, mel, lead.length if lead else 0.0), hints)
+        return chunk.placed(words, self.recording.duration)
 
     def _speech(self, chunk: Chunk) -> Speech:
         samples = chunk.samples(self.recording)

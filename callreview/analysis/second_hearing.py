@@ -1,8 +1,9 @@
 """Speech that came back empty, far too thin or in another language is heard again, with other boundaries."""
 
+from bisect import insort
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from statistics import mean
+from collections.abc import Iterable, Iterator, Sequence
+from operator import attrgetter
 
 import numpy as np
 
@@ -16,33 +17,57 @@ from callreview.core.text import script
 _REACH = 0.35  # of a word's time
 _EMPTY_REGION, _WORDLESS = 0.3, 1.2  # the shortest whole region, and stretch within one, that should hold a word
 _FAINT_DB = 10.0
-_TOO_LITTLE_CONTEXT = 4.0  # seconds of speech on a channel
+_TOO_LITTLE_CONTEXT = 2.0  # seconds of speech on a channel
 _SURE = 0.7
 _LEAD_WORDS, _LONGEST_LEAD = 7, 3.5
 
 
 def hear_again(listener: Listener) -> None:
-    scripts = Counter(own for words in listener.words for word in words if (own := script(word.text)))
+    said = [word for words in listener.words for word in words]
+    scripts = Counter(filter(None, (script(word.text) for word in said)))
     usual = scripts.most_common(1)[0][0] if scripts else None
-    lead = _lead(listener, usual)
-    retries: list[tuple[Chunk, list[Span], list[Span]]] = []
-    for channel, (activity, words) in enumerate(zip(listener.activities, listener.words, strict=True)):
-        misheard = list(_misheard(activity, words, usual)) if lead and not listener.hints.language else []
-        unheard = list(_unheard(activity, words))
-        retries += [(chunk, unheard, misheard) for chunk in small_chunks(channel, activity, [*unheard, *misheard])]
+    # A call whose sure words have no accents, as in English, has none in a lone unsure one either.
+    accents = any(not word.text.isascii() for word in said if word.confidence >= _SURE)
+
+    def is_foreign(word: Word) -> bool:
+        return script(word.text) not in (None, usual, "LATIN") or not (accents or word.text.isascii())
+
+    sides = list(zip(listener.activities, listener.words, strict=True))
+    if not listener.hints.language and (lead := _lead(listener, usual)):
+        for channel, span, anew in _retry(listener, [list(_misheard(*side, usual)) for side in sides], lead, usual):
+            before = _within(listener.words[channel], span)
+            if any(map(is_foreign, before)) or _sureness(anew) > _sureness(before):
+                _replace(listener.words[channel], before if anew else filter(is_foreign, before), anew)
+    for channel, _, anew in _retry(listener, [list(_unheard(*side)) for side in sides], None, usual):
+        # Asked twice, the recogniser will put a word to a cough.
+        if anew and _sureness(anew) >= _SURE * len(anew) and not (said and any(map(is_foreign, anew))):
+            _replace(listener.words[channel], (), anew)
+
+
+def _retry(
+    listener: Listener, spans: Sequence[Sequence[Span]], lead: Chunk | None, usual: str | None
+) -> list[tuple[int, Span, list[Word]]]:
+    """What is heard now in each of each channel's spans."""
+    chunks = [
+        each for channel, own in enumerate(spans) for each in small_chunks(channel, listener.activities[channel], own)
+    ]
     hints = listener.hints._replace(script=usual)
-    answers = listener.pool.map(lambda retry: listener.hear_after(lead, retry[0], hints), retries)
-    for (chunk, unheard, misheard), words in zip(retries, answers, strict=True):
-        kept = listener.words[chunk.channel]
-        for span in (span for span in misheard if touching(chunk.parts, span)):
-            anew, before = (_within(each, span.padded(_REACH / 2)) for each in (words, kept))
-            sure = [word for word in before if word.confidence >= _SURE and script(word.text) in (None, usual)]
-            kept = [word for word in kept if word not in before] + (anew or sure)
-        for span in (span for span in unheard if not touching(misheard, span)):
-            # Asked twice, the recogniser will put a word to a cough.
-            if (anew := _within(words, span.padded(_REACH / 2))) and mean(word.confidence for word in anew) >= _SURE:
-                kept = kept + anew
-        listener.words[chunk.channel] = sorted(set(kept), key=lambda word: word.span)
+    heard: list[list[Word]] = [[] for _ in spans]
+    for chunk, words in zip(
+        chunks, listener.pool.map(lambda each: listener.hear_after(lead, each, hints), chunks), strict=True
+    ):
+        heard[chunk.channel] += words
+    widened = (
+        (channel, span) for channel, own in enumerate(spans) for span in merge(each.padded(_REACH / 2) for each in own)
+    )
+    return [(channel, span, _within(heard[channel], span)) for channel, span in widened]
+
+
+def _replace(words: list[Word], old: Iterable[Word], new: Sequence[Word]) -> None:
+    for word in list(old):
+        words.remove(word)
+    for word in new:
+        insort(words, word, key=attrgetter("start"))
 
 
 def _unheard(activity: Activity, words: Sequence[Word]) -> Iterator[Span]:
@@ -80,6 +105,10 @@ def _lead(listener: Listener, usual: str | None) -> Chunk | None:
             if sureness > best and span.length <= _LONGEST_LEAD and all(script(word.text) == usual for word in run):
                 clearest, best = (channel, span), sureness
     return small_chunks(clearest[0], listener.activities[clearest[0]], clearest[1:])[0] if clearest else None
+
+
+def _sureness(words: Sequence[Word]) -> float:
+    return sum(word.confidence for word in words)
 
 
 def _within(words: Sequence[Word], span: Span) -> list[Word]:

@@ -16,6 +16,7 @@ class Speech(NamedTuple):
 
     samples: Floats
     mel: Floats
+    lead: float = 0.0  # seconds that are only context; the words are timed from their end
 
 
 class Hints(NamedTuple):
@@ -43,9 +44,11 @@ class ParakeetRecogniser(Recogniser):
 
     def recognise(self, speech: Speech, hints: Hints) -> Recognition:
         encoding = self._encoder.encode(speech.mel)
-        words = _by_word(self._decoder.decode(encoding.final, hints.script))
+        # The decoder starts afresh after the lead: having ended one speaker's sentence, it tends to skip the next.
+        frames = encoding.final[round(speech.lead * ENCODER_FRAME_RATE) :]
+        words = _by_word(self._decoder.decode(frames, hints.script))
         if hints.vocabulary and words:
-            words = favour(words, hints.vocabulary, encoding.final, self._decoder)
+            words = favour(words, hints.vocabulary, frames, self._decoder)
         return Recognition([_word(tokens) for tokens in words], encoding)
 
 

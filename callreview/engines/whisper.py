@@ -48,7 +48,8 @@ class WhisperRecogniser(Recogniser):
         return self._languages[max(votes, key=votes.count)]
 
     def recognise(self, speech: Speech, hints: Hints) -> Recognition:
-        length = len(speech.samples) / MODEL_RATE
+        samples = speech.samples[round(speech.lead * MODEL_RATE) :]  # it is told the language
+        length = len(samples) / MODEL_RATE
         options = {"language": hints.language, "task": "transcribe", "num_beams": 1}
         options["max_new_tokens"] = min(_MOST_TOKENS, 12 + round(_TOKENS_A_SECOND * length))
         with self._one_at_a_time:
@@ -56,7 +57,7 @@ class WhisperRecogniser(Recogniser):
                 prompt = ", ".join(hints.vocabulary)[:_PROMPT_LETTERS]
                 ids = self._pipeline.tokenizer.get_prompt_ids(prompt, return_tensors="pt")[:90]
                 options["prompt_ids"] = ids.to(self._pipeline.device)
-            found = self._pipeline(speech.samples, return_timestamps="word", generate_kwargs=options)["chunks"]
+            found = self._pipeline(samples, return_timestamps="word", generate_kwargs=options)["chunks"]
         words = []
         for each in found:
             start, end = each["timestamp"]

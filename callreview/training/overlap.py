@@ -21,7 +21,7 @@ from callreview.training.task import Figures, Report, Task
 from callreview.training.tone_data import calm_sources
 from callreview.training.voices import find_corpora, load_voices
 
-_ACTED, _SHIFTED, _DEV, _TEST = 720, 160, 160, 100
+_ACTED, _SHIFTED, _DEV, _TEST = 560, 140, 120, 100
 _LAYER_WIDTH = 5120  # blocks 4 to 8
 _THRESHOLDS = np.linspace(0.3, 0.99, 70)
 # Assembled mixtures hold a decoy pair of back-channels in nearly every call, so the shipped threshold allows more.

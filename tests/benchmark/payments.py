@@ -9,10 +9,12 @@ from pathlib import Path
 
 from numpy.random import default_rng
 
+from callreview.analysis.masking.masks import mask_turns
 from callreview.analysis.pipeline import observe_recording
 from callreview.audio.decode import decode_file
 from callreview.audio.recording import PHONE_RATE, Recording
 from callreview.cli.engines import ready_engines
+from callreview.settings import Masking, Settings
 from callreview.training.assembly import mix_down
 from tests.payments import surviving
 
@@ -24,6 +26,7 @@ def measure(scratch, name="payments-test"):
     if not (folder / name).exists():
         subprocess.run([sys.executable, RENDER, folder, name], check=True)
     engines, paths = ready_engines(scratch), sorted((folder / name).glob("*.flac"))
+    engines.follow(Settings(masking=Masking(card_data=False)))  # to tell what is masked from what is misheard
     engines.load()
 
     def one(path, mono):
@@ -31,12 +34,15 @@ def measure(scratch, name="payments-test"):
         if mono:
             sides = [call.samples(side, call.span, PHONE_RATE) for side in (0, 1)]
             call = Recording.from_floats(mix_down(sides, default_rng(int(path.stem))), rate=PHONE_RATE)
-        return surviving(observe_recording(call, engines).turns, expect["secret"], expect["keep"])
+        heard = observe_recording(call, engines)
+        masked = mask_turns(heard.turns, heard.language, Masking()).turns
+        return [surviving(turns, expect["secret"], expect["keep"]) for turns in (masked, heard.turns)]
 
     for layout in ("stereo", "mono"):
         with ThreadPoolExecutor(2) as pool:
-            found = list(pool.map(one, paths, [layout == "mono"] * len(paths)))
-        kept = [each for call in found for each in call.kept]
+            found, unmasked = zip(*pool.map(one, paths, [layout == "mono"] * len(paths)), strict=True)
+        kept, heard = ([each for call in calls for each in call.kept] for calls in (found, unmasked))
         leaks = sum(bool(call.leaked) for call in found)
         yield f"Payment calls, {layout}: with four card digits or a code left", f"{leaks} of {len(found)}", "0"
         yield f"Payment calls, {layout}: other numbers left whole and right", f"{sum(kept)} of {len(kept)}", "95%"
+        yield f"Payment calls, {layout}: the same, of those heard right", f"{sum(kept)} of {sum(heard)}", ""

@@ -7,7 +7,7 @@ a security code is just three digits. In doubt it is masked.
 import re
 from bisect import insort
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from callreview.analysis.masking.cues import LASTS, Cues, Topic
 from callreview.analysis.masking.numbers import passes_luhn
@@ -20,6 +20,7 @@ _PAYMENT_LASTS = 2 * LASTS  # tokens after the last card digit
 _IN_ONE_BREATH = 3  # tokens between two groups
 _MOST_GROUPS = 40  # more are no answer to one question
 _EXPIRY_AND_CODE = re.compile(r"(?:0?[1-9]|1[0-2])(?:20)?[2-4]\d(?:\d{3,4})?|\d{3,4}(?:0[1-9]|1[0-2])(?:20)?[2-4]\d")
+_EXPIRY_OR_CODE = re.compile(rf"(?:[2-4]\d)?\d{{3,4}}|{_EXPIRY_AND_CODE.pattern}")
 _ZIP_OR_PHONE = (5, 10)
 
 
@@ -31,6 +32,12 @@ def card_tokens(talk: Talk) -> set[int]:
         paying = [each for each in secret[-12:] if reading.first - each.last <= _PAYMENT_LASTS]
         if reading in in_pieces or _is_secret(talk, reading, topic, paying):
             secret.append(reading)
+    if secret and all(len(each.digits) < _WHOLE_CARD for each in secret) and talk.language == "en":
+        # An expiry date or a code without a card: so the number just before them was one, misheard.
+        before = (
+            each for each in asked if 0 < secret[0].first - each.last <= LASTS and len(each.digits) > _CODE_LENGTH
+        )
+        secret += [each for each in before if asked[each] is not Topic.OTHER_NUMBER and each.digits[0] in "23456"]
     known = {piece for each in secret for size in range(4, _READ_BACK + 1) for piece in _pieces(each.digits, size)}
     cards = [each.digits for each in secret if len(each.digits) >= _CARD_LENGTH]
     starts, groups = {card[:4] for card in cards}, {piece for card in cards for piece in _pieces(card, 4)}
@@ -43,28 +50,30 @@ def card_tokens(talk: Talk) -> set[int]:
 
 
 def _with_topics(talk: Talk) -> Iterator[tuple[Reading, Topic]]:
-    cues, answered = Cues(talk), -1
+    cues, answered, has_card = Cues(talk), -1, False
     waiting = talk.readings(cues.part)[::-1]
     while waiting:
         reading = waiting.pop()
         topic = cues.topic(reading, answered)
-        if (end := _end_of_answer(reading, topic)) < len(reading.groups):
+        if (end := _end_of_answer(reading, topic, has_card)) < len(reading.groups):
             insort(waiting, Reading(reading.speaker, reading.groups[end:]), key=lambda each: -each.first)
             reading = Reading(reading.speaker, reading.groups[:end])
         answered = reading.first if len(reading.digits) >= 3 else answered
+        has_card |= _is_valid_card(reading.digits)
         yield reading, topic
 
 
-def _end_of_answer(reading: Reading, topic: Topic) -> int:
+def _end_of_answer(reading: Reading, topic: Topic, has_card: bool) -> int:
     """How many groups answer the question. A card that follows an order number must not hide behind its label."""
     groups = reading.groups
-    if topic is Topic.SEVERAL and len(groups) > 1 and len(groups[-1].digits) in _ZIP_OR_PHONE:
-        return len(groups) - (len(reading.digits) - len(groups[-1].digits) < _CARD_LENGTH - 1)
+    ends_in_other = (topic is Topic.SEVERAL or has_card) and len(groups[-1].digits) in _ZIP_OR_PHONE
+    if ends_in_other and _EXPIRY_OR_CODE.fullmatch(reading.digits.removesuffix(groups[-1].digits)):
+        return len(groups) - 1
     if len(groups) < _MOST_GROUPS and not _is_valid_card(reading.digits):
         labelled = topic in (Topic.OTHER_NUMBER, Topic.SOME_NUMBER)
         for index, (before, after) in enumerate(pairwise(groups), 1):
             apart = after.first - before.last > _IN_ONE_BREATH
-            card_follows = _is_valid_card("".join(group.digits for group in groups[index:]))
+            card_follows = any(map(_is_valid_card, accumulate(group.digits for group in groups[index:])))
             if labelled + apart + card_follows >= 2:
                 return index
     return len(groups)

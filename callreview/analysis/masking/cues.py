@@ -93,7 +93,7 @@ class Cues:
             recent += [cue for cue in self._cues[end : end + 3] if cue.last - last <= 4 and cue.last in own]
         topic = Topic.CARD_ANSWERED if answered else Topic.NONE
         for _, cue in recent:
-            if cue is not Topic.CARD_MENTIONED or topic is not Topic.CARD_ASKED:
+            if cue not in (Topic.CARD_MENTIONED, Topic.SOME_NUMBER) or topic is not Topic.CARD_ASKED:
                 topic = cue
         if topic is Topic.OTHER_NUMBER and first not in (question := self._talk.turn_of[recent[-1].last]):
             for cue in recent:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from callreview.analysis.masking.numerals import (
     FOREIGN_REPEATS,
     REPEATS,
+    SOUNDALIKES,
     ZEROS,
     Numerals,
     figures,
@@ -55,13 +56,18 @@ def passes_luhn(digits: str) -> bool:
 
 
 def _in_figures(tokens: Sequence[str], language: str | None) -> list[str]:
-    """In an English call, a caller may still read a card in their own language."""
+    """Words that are digits only among other digits: another language's, and what a digit is misheard as."""
     if language != "en" or len(tokens) < _FOREIGN_RUN:
         return list(tokens)
     digits, written = foreign_digits(), []
     for foreign, run in groupby(tokens, key=digits.__contains__):
         group = list(run)
         written += [digits[token] for token in group] if foreign and len(group) >= _FOREIGN_RUN else group
+    single = [token in ZEROS or len(_digits(token, numerals(language)) or "") == 1 for token in written]
+    for _, places in groupby(range(len(written)), key=lambda index: single[index] or written[index] in SOUNDALIKES):
+        if len(sure := [index for index in places if single[index]]) >= _FOREIGN_RUN - 1:
+            for index in range(sure[0], sure[-1]):
+                written[index] = SOUNDALIKES.get(written[index], written[index])
     return written
 
 

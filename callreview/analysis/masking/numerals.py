@@ -13,6 +13,13 @@ PARAKEET_LANGUAGES = tuple("bg cs da de el es et fi fr hr hu it lt lv mt nl pl p
 ZEROS = frozenset({"oh", "o", "nought", "naught", "nil"})
 REPEATS = {"double": 2, "triple": 3, "treble": 3}
 FOREIGN_REPEATS = {"doppel": 2, "dubbel": 2, "doble": 2, "doppio": 2, "duplo": 2, "tupla": 2, "dobbelt": 2}
+SOUNDALIKES = {
+    word: str(digit)
+    for digit, words in enumerate(
+        ["nort north not knot", "won", "to too", "tree free", "for fore", "fine", "sex sick", "", "ate", "nein"]
+    )
+    for word in words.split()
+}
 
 _ROUND = (*range(100, 1000, 100), *range(1000, 10_000, 1000))
 _SPOKEN_ONLY = {"zwo": "2", "meia": "6"}  # said on the telephone, and in no spelling rule
