@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-import numpy as np
-
 from callreview.analysis.introductions import introductions, mentions
 from callreview.core.analysis import Greeting
 from callreview.core.conversation import Conversation, Role, Turn
@@ -12,10 +10,9 @@ from callreview.core.text import Tokens, phrases
 from callreview.engines.odds import log_odds, probability
 from callreview.settings import Settings
 
-# The vote, in log-odds, after a logistic regression on `openings-dev`. A pattern counts for more than it found,
-# because a greeting that is wrongly missing counts against someone.
-_FOR_A_PATTERN, _FOR_THE_READER, _FOR_THE_SPOTTER = 2.5, 0.55, 0.35
-_SUREST, _SPOTTER_EVEN = 4.0, -5.0
+# The vote, in log-odds, from a logistic regression on `openings-dev`.
+_FOR_A_PATTERN, _FOR_THE_READER, _FOR_THE_SPOTTER = 1.5, 0.68, 0.18
+_SPOTTER_EVEN = -7.5  # its own threshold, from which it decides alone, is far stricter
 _CHAT_MESSAGES = 3
 _CUT_IN = 0.3
 _SALUTATION = phrases(
@@ -52,7 +49,7 @@ def find_greeting(
     ]
     read, sentence = max(readings, default=(0.5, None))
     spotted = max(conversation.speakers[turns[0].speaker].opening, key=lambda window: window.score, default=None)
-    vote = _FOR_A_PATTERN * (matched is not None) + _FOR_THE_READER * np.clip(log_odds(read), -_SUREST, _SUREST)
+    vote = _FOR_A_PATTERN * (matched is not None) + _FOR_THE_READER * log_odds(read)
     vote += _FOR_THE_SPOTTER * (log_odds(spotted.score) - _SPOTTER_EVEN) if spotted else 0.0
     score = float(probability(vote)) if readings or spotted else float(matched is not None)
     first = matched if matched is not None else sentence if read > 0.5 or not spotted else None

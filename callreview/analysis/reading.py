@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from statistics import mean
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from callreview.engines.loaded import Engines
 from callreview.engines.odds import length_penalty, log_odds, probability
 from callreview.engines.text import embed_rows
 
+_FOR_DOUBT = 10.0  # log-odds, were no word sure; set on the dev calls
 _WORDS_A_SECOND = 3
 _MOST_FROM_A_TURN = 4.0
 # The first turns tell most: later an agent may grow rude, or a customer may ask the questions.
@@ -41,7 +43,8 @@ def read(
     turn_vectors = np.hsplit(context, 2)[0][[sentence.first == 0 for sentence in sentences]]
     rudeness = engines.conduct.judge([sentence.texts[0] for sentence in sentences], context)
     said_by = Counter(turns[sentence.turn].speaker for sentence in sentences)
-    scores = probability(rudeness.log_odds - [length_penalty(said_by[turns[each.turn].speaker]) for each in sentences])
+    penalties = [length_penalty(said_by[turns[each.turn].speaker]) + _misheard(each, turns) for each in sentences]
+    scores = probability(rudeness.log_odds - penalties)
     rows = zip(sentences, scores.tolist(), rudeness.kinds, rudeness.mention.tolist(), rudeness.features, strict=True)
     introduces = _introductions(sentences, turns, engines)
     sentiments = engines.sentiment.classify(turn_vectors)
@@ -54,6 +57,12 @@ def read(
         ),
         speakers=_with_agent_evidence(conversation.speakers, turns, engines.roles.probabilities(turn_vectors)[:, 1]),
     )
+
+
+def _misheard(sentence: Sentence, turns: Sequence[Turn]) -> float:
+    """Garbled words read as odd, and odd reads as rude, so a sentence that the recogniser doubts must be clearer."""
+    words = turns[sentence.turn].words[sentence.first : sentence.last + 1]
+    return _FOR_DOUBT * (1 - mean(word.confidence for word in words)) if words else 0.0
 
 
 def _introductions(sentences: Sequence[Sentence], turns: Sequence[Turn], engines: Engines) -> dict[Sentence, float]:

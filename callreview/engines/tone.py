@@ -18,6 +18,8 @@ LSTM_FILE, TREES_FILE, TONE_FILE = "lstm.onnx", "xgboost.json", "tone.safetensor
 
 # These follow the recording's level, so they count only against the speaker's own.
 _LEVEL_BOUND = [FEATURES.index(name) for name in ("energy", "mean", "median", "deviation", "mfcc_0")]
+# The blend is fitted on phrases like those it trained on. On whole dev calls, and other corpora, it is twice too sure.
+_CAUTION = 0.5
 _SPREAD_COLUMNS = len(FEATURES) + 24
 
 
@@ -49,7 +51,8 @@ class LstmAndTrees:
 
     def raised(self, phrases: Phrases) -> Scores:
         opinions, states = self.opinions(phrases)
-        return Scores(probability(opinions @ self._blend[:2] + self._blend[2] - length_penalty(len(phrases))), states)
+        log_odds = opinions @ self._blend[:2] + self._blend[2] - length_penalty(len(phrases))
+        return Scores(probability(_CAUTION * log_odds), states)
 
     def opinions(self, phrases: Phrases) -> tuple[Floats, Floats]:
         """(phrases, 2) of the LSTM's and the trees' log-odds, and the LSTM's summary of each phrase."""

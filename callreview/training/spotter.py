@@ -18,6 +18,7 @@ from callreview.training.task import Task
 _NARROW, _DETECTORS, _RUN = 64, 96, 9
 _STEPS, _BATCH = 1500, 48
 _FALSE_GREETINGS = 0.02
+_UNHEARD_VOICES = 4.5  # log-odds: the further margin that other voices needed, on `openings-dev`
 
 # One hearing of one opening: its windows' frames, and which of them lie on the introduction.
 Windows = tuple[Floats, np.ndarray]
@@ -33,6 +34,7 @@ def fit_spotter(openings: Sequence[Windows], held_out: Sequence[Windows], folder
         if not inside.any()
     ]
     shift = max(0.0, float(log_odds(np.quantile(peaks, 1 - _FALSE_GREETINGS)))) if peaks else 0.0
+    shift += _UNHEARD_VOICES
     save_file(weights | {"out.bias": weights["out.bias"] - np.float32(shift)}, folder / SPOTTER_FILE)
 
 

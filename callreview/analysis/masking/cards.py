@@ -15,9 +15,11 @@ from callreview.analysis.masking.numerals import PARAKEET_LANGUAGES
 from callreview.analysis.masking.talk import Reading, Talk
 
 _CARD_LENGTH, _WHOLE_CARD = 12, 14  # cards have 13 to 19 digits, and the recogniser drops one now and then
+_WHOLE_PAYMENT = 21  # digits: a card, an expiry date and a code
 _CODE_LENGTH, _READ_BACK = 4, 6
 _PAYMENT_LASTS = 2 * LASTS  # tokens after the last card digit
 _IN_ONE_BREATH = 3  # tokens between two groups
+_MOST_OTHERS = 3
 _MOST_GROUPS = 40  # more are no answer to one question
 _EXPIRY_AND_CODE = re.compile(r"(?:0?[1-9]|1[0-2])(?:20)?[2-4]\d(?:\d{3,4})?|\d{3,4}(?:0[1-9]|1[0-2])(?:20)?[2-4]\d")
 _EXPIRY_OR_CODE = re.compile(rf"(?:[2-4]\d)?\d{{3,4}}|{_EXPIRY_AND_CODE.pattern}")
@@ -34,10 +36,10 @@ def card_tokens(talk: Talk) -> set[int]:
             secret.append(reading)
     if secret and all(len(each.digits) < _WHOLE_CARD for each in secret) and talk.language == "en":
         # An expiry date or a code without a card: so the number just before them was one, misheard.
-        before = (
+        before = [
             each for each in asked if 0 < secret[0].first - each.last <= LASTS and len(each.digits) > _CODE_LENGTH
-        )
-        secret += [each for each in before if asked[each] is not Topic.OTHER_NUMBER and each.digits[0] in "23456"]
+        ]
+        secret += [each for each in before[-1:] if asked[each] is not Topic.OTHER_NUMBER]
     known = {piece for each in secret for size in range(4, _READ_BACK + 1) for piece in _pieces(each.digits, size)}
     cards = [each.digits for each in secret if len(each.digits) >= _CARD_LENGTH]
     starts, groups = {card[:4] for card in cards}, {piece for card in cards for piece in _pieces(card, 4)}
@@ -45,7 +47,16 @@ def card_tokens(talk: Talk) -> set[int]:
         if reading.digits[:4] in starts or known.intersection([reading.digits, *_pieces(reading.digits, _READ_BACK)]):
             secret.append(reading)
     # The recogniser may write a group as an amount or a time.
-    secret += [Reading(0, [number]) for number in talk.numbers if number.digits in groups]
+    edges = {
+        (each.speaker, index)
+        for each in secret
+        if _CODE_LENGTH < len(each.digits) < _WHOLE_CARD
+        for edge in (each.first, each.last)
+        for index in range(edge - _IN_ONE_BREATH, edge + _IN_ONE_BREATH + 1)
+    }
+    for number in talk.numbers:
+        beside = (talk.speakers[number.first], number.last) in edges and len(number.digits) == _CODE_LENGTH
+        secret += [Reading(0, [number])] * (beside or number.digits in groups)
     return {index for reading in secret for index in talk.covered(reading)}
 
 
@@ -55,27 +66,48 @@ def _with_topics(talk: Talk) -> Iterator[tuple[Reading, Topic]]:
     while waiting:
         reading = waiting.pop()
         topic = cues.topic(reading, answered)
-        if (end := _end_of_answer(reading, topic, has_card)) < len(reading.groups):
+        if (end := _end_of_answer(talk, reading, topic, has_card)) < len(reading.groups):
             insort(waiting, Reading(reading.speaker, reading.groups[end:]), key=lambda each: -each.first)
             reading = Reading(reading.speaker, reading.groups[:end])
         answered = reading.first if len(reading.digits) >= 3 else answered
-        has_card |= _is_valid_card(reading.digits)
+        has_card |= len(reading.digits) >= _WHOLE_CARD
         yield reading, topic
 
 
-def _end_of_answer(reading: Reading, topic: Topic, has_card: bool) -> int:
-    """How many groups answer the question. A card that follows an order number must not hide behind its label."""
+def _end_of_answer(talk: Talk, reading: Reading, topic: Topic, has_card: bool) -> int:
+    """How many groups answer the question. A card must not hide behind an order number's label, nor swallow it."""
     groups = reading.groups
-    ends_in_other = (topic is Topic.SEVERAL or has_card) and len(groups[-1].digits) in _ZIP_OR_PHONE
-    if ends_in_other and _EXPIRY_OR_CODE.fullmatch(reading.digits.removesuffix(groups[-1].digits)):
-        return len(groups) - 1
-    if len(groups) < _MOST_GROUPS and not _is_valid_card(reading.digits):
-        labelled = topic in (Topic.OTHER_NUMBER, Topic.SOME_NUMBER)
-        for index, (before, after) in enumerate(pairwise(groups), 1):
-            apart = after.first - before.last > _IN_ONE_BREATH
-            card_follows = any(map(_is_valid_card, accumulate(group.digits for group in groups[index:])))
-            if labelled + apart + card_follows >= 2:
-                return index
+    if len(groups) > _MOST_GROUPS or _is_valid_card(reading.digits):
+        return len(groups)
+    labelled = topic in (Topic.OTHER_NUMBER, Topic.SOME_NUMBER)
+    for index, (before, after) in enumerate(pairwise(groups), 1):
+        head, rest = (
+            "".join(each.digits for each in groups[:index]),
+            list(accumulate(each.digits for each in groups[index:])),
+        )
+        apart = after.first - before.last > _IN_ONE_BREATH
+        new_turn = talk.turn_of[after.first] != talk.turn_of[before.last]
+        card_follows = any(_is_valid_card(each) or len(each) in range(_WHOLE_CARD, 17) for each in rest)
+        if labelled and (apart or card_follows):
+            return index
+        if (
+            new_turn
+            and card_follows
+            and topic is Topic.NONE
+            and 3 <= len(head) < _CARD_LENGTH
+            and (apart or len(head) > _CODE_LENGTH)
+        ):
+            return index
+        paid = len(head) > _WHOLE_CARD + _CODE_LENGTH or _is_valid_card(head) or (has_card and len(head) < _CARD_LENGTH)
+        if _CODE_LENGTH < len(after.digits) < _CARD_LENGTH and (
+            (new_turn and paid)
+            or (
+                len(after.digits) in _ZIP_OR_PHONE
+                and (has_card or topic is Topic.SEVERAL)
+                and _EXPIRY_OR_CODE.fullmatch(head)
+            )
+        ):
+            return index
     return len(groups)
 
 
@@ -89,8 +121,15 @@ def _is_secret(talk: Talk, reading: Reading, topic: Topic, paying: Sequence[Read
         asked = topic in (Topic.CARD_ASKED, Topic.CARD_ANSWERED) or bool(paying)
         unknown = talk.language not in PARAKEET_LANGUAGES or len(digits) <= _CODE_LENGTH
         return len(digits) >= (2 if asked else 3 if unknown else _CARD_LENGTH)
-    if topic is Topic.OTHER_NUMBER:
-        return False
+    given = sum(len(each.digits) for each in paying if each.speaker == paying[0].speaker)
+    if topic is Topic.OTHER_NUMBER:  # unless it just completes a card: "sorry, my phone is ringing"
+        return 0 < given < _CARD_LENGTH and reading.speaker == paying[0].speaker and given + len(digits) in (15, 16)
+    if given >= _WHOLE_PAYMENT and reading.speaker != paying[0].speaker and topic is not Topic.CARD_ASKED:
+        return any(
+            piece in each.digits
+            for each in paying
+            for piece in _pieces(digits, min(len(digits), 3 + (len(digits) > 5)))
+        )
     if topic is Topic.SOME_NUMBER:
         return bool(paying) and 3 <= len(digits) <= _CODE_LENGTH
     expected = bool(paying) or topic in (Topic.CARD_ASKED, Topic.CARD_ANSWERED, Topic.SEVERAL)
@@ -107,11 +146,16 @@ def _is_secret(talk: Talk, reading: Reading, topic: Topic, paying: Sequence[Read
 
 def _broken_off(readings: Sequence[Reading]) -> Iterator[Reading]:
     """Parts of a card that nobody asked for, with other talk between them."""
+    paid_until = -1
     for index, first in enumerate(readings):
-        if _CODE_LENGTH <= len(first.digits) < _CARD_LENGTH and first.digits[0] in "23456":
+        paid_until = first.last + LASTS if len(first.digits) >= _WHOLE_CARD else paid_until
+        if first.first > paid_until and _CODE_LENGTH <= len(first.digits) < _CARD_LENGTH and first.digits[0] in "23456":
             parts = [first]
             for later in readings[index + 1 : index + 8]:
-                if len(later.digits) >= _WHOLE_CARD or later.first - parts[-1].last > LASTS:
+                if later.first - parts[-1].last > LASTS:
+                    break
+                if len(later.digits) >= _WHOLE_CARD - 1:  # that is the card, so these were other numbers
+                    parts = [] if len(parts) <= _MOST_OTHERS else parts
                     break
                 parts += [later] * (later.speaker == first.speaker and len(later.digits) > 1)
             if sum(len(part.digits) for part in parts) >= _WHOLE_CARD:

@@ -25,10 +25,10 @@ class Topic(IntEnum):
 
 _KINDS = (
     r"order|reference|ref|tracking|confirmation|booking|reservation|invoice|receipt|ticket|case|claim|policy|account"
-    r"|customer|client|member|membership|loyalty|serial|model|part|item|phone|telephone|mobile|cell|landline|fax"
+    r"|customer|client|member|membership|loyalty|serial|model|part|item|phone|telephone|mobile|cell|landline|fax|badge|docket"
     r"|contact|callback|house|flight|room|unit|apartment|flat|suite|extension|zip|postcode|authori[sz]ation|approval"
     r"|transaction|job|permit|licen[sc]e|prescription|patient|student|employee|staff|meter|quote|lot|contract|agreement|bill"
-    r"|statement|voucher|parcel|consignment|registration|balance|total|amount|fee|fare|price|deposit|premium|rent"
+    r"|subscriber|subscription|notice|event|delegate|rental|statement|voucher|parcel|consignment|registration|balance|total|amount|fee|fare|price|deposit|premium|rent"
 )
 _OWN_CODE = r"security|verification|long|card|three|3|four|4|digit|secret|back|expiry|printed"
 _ENGLISH = {
@@ -44,7 +44,7 @@ _ENGLISH = {
         r"(?:last|first|next|final) (?:four|4|three|3)|end(?:ing|s)(?: in| with)?",
         r"security(?: code| number| digits)?|verification (?:code|value|number)|c\W? ?[vsb]\W? ?[vcb]2?|cv2|cid|pin",
         r"(?:on|from) the (?:back|reverse)|signature (?:strip|panel)|(?:flip|turn) (?:it|the card) over",
-        r"(?:date|code) and|date code|(?:front|back) of (?:the|your) card",
+        r"(?:date|code) and|date code|the code(?:'s| is)|(?:front|back) of (?:the|your) card",
         r"expir\w*|exp|valid (?:until|till|to|thru|through|from)|good (?:thru|through|until|till)|end date|runs? out",
     ),
     Topic.OTHER_NUMBER: phrases(
@@ -58,7 +58,7 @@ _ENGLISH = {
 _CARD_ELSEWHERE = phrases(
     r"\w*(?:kart|kaart|kort|kárt|kārt|κάρτ|καρτ|карт)\w*|cart(?:e|a|ão|ao)|tarjeta|card\w*|visa|master ?card|cv[vc]2?"
 )
-_LABEL = phrases(rf"(?:{_KINDS})(?:'s)?")
+_LABEL = phrases(rf"(?:{_KINDS})(?:'?s)?")
 _LINKS = frozenset({"is", "was", "of", "number", "it's", "that's", "be", "will"})
 
 
