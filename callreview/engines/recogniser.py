@@ -58,7 +58,18 @@ def _by_word(tokens: Sequence[Token]) -> list[list[Token]]:
         if token.piece.startswith(WORD_START) or not words:
             words.append([])
         words[-1].append(token)
-    return [word for word in words if _sounded(word)]
+    # Nobody says a word twice in 80 ms, but on a row of like digits the search can say one ten times.
+    spoken: list[list[Token]] = []
+    for word in filter(_sounded, words):
+        if spoken and word[0].frame - spoken[-1][0].frame <= 1 and _pieces(word) == _pieces(spoken[-1]):
+            spoken[-1] += word[len(_sounded(word)) :]
+        else:
+            spoken.append(word)
+    return spoken
+
+
+def _pieces(word: Sequence[Token]) -> list[int]:
+    return [token.number for token in _sounded(word)]
 
 
 def _sounded(tokens: Sequence[Token]) -> list[Token]:

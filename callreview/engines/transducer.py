@@ -54,9 +54,6 @@ class Transducer:
             logits[barred] = -np.inf
             token = int(logits[: self._blank + 1].argmax())
             step = self._durations[logits[self._blank + 1 :].argmax()]
-            # Nobody says a word twice in 80 ms, but on a row of like digits the search can say one ten times.
-            if in_this_frame and tokens and tokens[-1].number == token and tokens[-1].piece.startswith(WORD_START):
-                token, step = self._blank, max(1, step)
             if token != self._blank:
                 if token in self._pieces:
                     probability = 1 / float(np.exp(logits[: self._blank + 1] - logits[token]).sum())

@@ -19,6 +19,7 @@ _WHOLE_PAYMENT = 21  # digits: a card, an expiry date and a code
 _CODE_LENGTH, _READ_BACK = 4, 6
 _PAYMENT_LASTS = 2 * LASTS  # tokens after the last card digit
 _IN_ONE_BREATH = 3  # tokens between two groups
+_JUST_BEFORE = 20  # tokens
 _MOST_OTHERS = 3
 _MOST_GROUPS = 40  # more are no answer to one question
 _EXPIRY_AND_CODE = re.compile(r"(?:0?[1-9]|1[0-2])(?:20)?[2-4]\d(?:\d{3,4})?|\d{3,4}(?:0[1-9]|1[0-2])(?:20)?[2-4]\d")
@@ -40,6 +41,18 @@ def card_tokens(talk: Talk) -> set[int]:
             each for each in asked if 0 < secret[0].first - each.last <= LASTS and len(each.digits) > _CODE_LENGTH
         ]
         secret += [each for each in before[-1:] if asked[each] is not Topic.OTHER_NUMBER]
+    # A code that is given before the card.
+    given_by = {
+        (each.speaker, each.first - back)
+        for each in secret
+        if len(each.digits) >= _CARD_LENGTH
+        for back in range(_JUST_BEFORE)
+    }
+    secret += [
+        each
+        for each in asked
+        if len(each.digits) == 3 and asked[each] is not Topic.OTHER_NUMBER and (each.speaker, each.last) in given_by
+    ]
     known = {piece for each in secret for size in range(4, _READ_BACK + 1) for piece in _pieces(each.digits, size)}
     cards = [each.digits for each in secret if len(each.digits) >= _CARD_LENGTH]
     starts, groups = {card[:4] for card in cards}, {piece for card in cards for piece in _pieces(card, 4)}
@@ -124,7 +137,8 @@ def _is_secret(talk: Talk, reading: Reading, topic: Topic, paying: Sequence[Read
     given = sum(len(each.digits) for each in paying if each.speaker == paying[0].speaker)
     if topic is Topic.OTHER_NUMBER:  # unless it just completes a card: "sorry, my phone is ringing"
         return 0 < given < _CARD_LENGTH and reading.speaker == paying[0].speaker and given + len(digits) in (15, 16)
-    if given >= _WHOLE_PAYMENT and reading.speaker != paying[0].speaker and topic is not Topic.CARD_ASKED:
+    unasked = topic not in (Topic.CARD_ASKED, Topic.SEVERAL) and len(digits) != _CODE_LENGTH
+    if given >= _WHOLE_PAYMENT and reading.speaker != paying[0].speaker and unasked:  # a total, or a receipt's number
         return any(
             piece in each.digits
             for each in paying
@@ -137,11 +151,13 @@ def _is_secret(talk: Talk, reading: Reading, topic: Topic, paying: Sequence[Read
         return True
     if len(digits) <= _CODE_LENGTH:
         return len(digits) >= 2 if expected else len(digits) >= 3 and topic is Topic.CARD_MENTIONED
-    if topic in (Topic.CARD_ASKED, Topic.SEVERAL) or (expected and _EXPIRY_AND_CODE.fullmatch(digits)):
+    if topic in (Topic.CARD_ASKED, Topic.CARD_MENTIONED, Topic.SEVERAL) or (
+        expected and _EXPIRY_AND_CODE.fullmatch(digits)
+    ):
         return True
     if any(len(each.digits) >= _WHOLE_CARD for each in paying):  # so this is another number, or a part said again
         return any(digits[:4] in each.digits or digits[-4:] in each.digits for each in paying)
-    return expected or topic is Topic.CARD_MENTIONED
+    return expected
 
 
 def _broken_off(readings: Sequence[Reading]) -> Iterator[Reading]:
@@ -149,7 +165,11 @@ def _broken_off(readings: Sequence[Reading]) -> Iterator[Reading]:
     paid_until = -1
     for index, first in enumerate(readings):
         paid_until = first.last + LASTS if len(first.digits) >= _WHOLE_CARD else paid_until
-        if first.first > paid_until and _CODE_LENGTH <= len(first.digits) < _CARD_LENGTH and first.digits[0] in "23456":
+        if (
+            (first.first > paid_until or len(first.digits) % 4 == 0)
+            and _CODE_LENGTH <= len(first.digits) < _CARD_LENGTH
+            and first.digits[0] in "23456"
+        ):
             parts = [first]
             for later in readings[index + 1 : index + 8]:
                 if later.first - parts[-1].last > LASTS:

@@ -44,7 +44,7 @@ _ENGLISH = {
         r"(?:last|first|next|final) (?:four|4|three|3)|end(?:ing|s)(?: in| with)?",
         r"security(?: code| number| digits)?|verification (?:code|value|number)|c\W? ?[vsb]\W? ?[vcb]2?|cv2|cid|pin",
         r"(?:on|from) the (?:back|reverse)|signature (?:strip|panel)|(?:flip|turn) (?:it|the card) over",
-        r"(?:date|code) and|date code|the code(?:'s| is)|(?:front|back) of (?:the|your) card",
+        r"(?:date|code) and|date code|the code(?:'s| is| first)|(?:front|back) of (?:the|your) card",
         r"expir\w*|exp|valid (?:until|till|to|thru|through|from)|good (?:thru|through|until|till)|end date|runs? out",
     ),
     Topic.OTHER_NUMBER: phrases(
@@ -102,7 +102,7 @@ class Cues:
                     cue.topic is Topic.CARD_ASKED
                     and cue.last in question
                     and between
-                    and not any(map(ends_sentence, between))
+                    and (len(reading.groups[0].digits) <= 4 or not any(map(ends_sentence, between)))
                 ):
                     return Topic.SEVERAL
         return topic
