@@ -80,11 +80,15 @@ class Engines(_Section, frozen=True):
     pyannote_pipeline: str = "pyannote/speaker-diarization-community-1"  # a hub name or a folder
     device: Literal["cpu", "cuda"] = "cpu"
     threads: Annotated[int, msgspec.Meta(ge=0, le=256)] = 0  # 0: one a core, at most eight
+    processes: Annotated[int, msgspec.Meta(ge=0, le=256)] = 0  # for a scan; 0: as cores and memory allow
+
+    @property
+    def cores(self) -> int:
+        return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
     @property
     def thread_count(self) -> int:
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-        return self.threads or min(8, cores or 1)
+        return self.threads or min(8, self.cores)
 
 
 class Settings(_Section, frozen=True):
@@ -96,6 +100,12 @@ class Settings(_Section, frozen=True):
     numbers: Numbers = Numbers()
     engines: Engines = Engines()
     words: Words = Words()
+
+    @property
+    def judging(self) -> "Settings":
+        """Without what changes no stored call's review."""
+        words = msgspec.structs.replace(self.words, vocabulary=())
+        return msgspec.structs.replace(self, engines=Engines(), numbers=Numbers(), words=words)
 
 
 def load_settings(library: Path) -> Settings:

@@ -10,8 +10,9 @@ from callreview.audio.features import FEATURES, window_features
 from callreview.audio.mix import Mix, Rendering
 from callreview.audio.peaks import Peaks
 from callreview.core.errors import UnreadableError
-from callreview.core.source import Source, find_sources
+from callreview.core.source import Source
 from callreview.core.spans import Span
+from callreview.core.walk import find_sources
 from tests.builders import make_recording, sine
 
 

@@ -17,8 +17,9 @@ from callreview.audio.containers import CUT_OFF
 from callreview.audio.decode import decode, decode_stream
 from callreview.audio.track import Track
 from callreview.core.errors import UnreadableError
-from callreview.core.source import Source, find_sources
+from callreview.core.source import Source
 from callreview.core.spans import Span, total
+from callreview.core.walk import find_sources
 from tests.builders import sine
 
 COMPRESSED = ["clean.flac", "opus-stereo.ogg", "really-mp3.wav", "opus-stereo-webm.webm", "wma-mono.wma"]

@@ -83,7 +83,7 @@ def test_verdicts_teach_a_new_rule_that_can_be_rolled_back(library, capsys):
     assert main(["train", "conduct", "--library", str(library.folder)]) == 0
     assert "adopted" in capsys.readouterr().out
     assert flagged() == [True, False]
-    assert library.entries()[8].suspicious
+    assert "8" in [entry.call_id for entry in library.entries("is:suspicious")]
     assert not learn(library, "conduct", quiet).adopted  # nothing is left that it has not trained on
 
     assert main(["models", "rollback", "conduct", "--library", str(library.folder)]) == 0

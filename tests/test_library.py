@@ -44,37 +44,36 @@ def test_an_analysis_reopens_whole(library, source):
 
 def test_the_choice_of_agent_changes_the_score_and_survives_a_new_analysis(library, source):
     library.choose_agent(source.identity(), "right")
-    assert library.entry(source).suspicious
+    assert library.files.entry(source).suspicious
     store(library, source)
-    assert library.entry(source).suspicious
+    assert library.files.entry(source).suspicious
     assert library.analysis(source.identity()).roles == ("customer", "agent")
 
 
 def test_a_moved_file_keeps_its_analysis_and_a_changed_one_does_not(library, source):
     moved = Source((source.path.rename(source.path.with_name("b.wav")),))
     library.add([moved])
-    assert library.recognise(moved, moved.identity())
+    assert library.files.recognise(moved, moved.identity())
     assert [(entry.source, entry.status) for entry in library.entries()] == [(moved, "ok")]
 
     moved.path.write_bytes(b"other audio")
-    assert library.has_changed(moved)
+    assert library.files.recording_of(library.entries()[0]) is None
     assert library.add([moved])[0].status is None
 
 
 def test_a_recording_that_is_out_of_reach_keeps_its_analysis(library, source):
     source.path.unlink()
-    assert not library.has_changed(source)
     library.add([source])
     library.save(source, Result(source.path, error="No such file or directory"))
-    assert library.entry(source).status == "ok"
+    assert library.files.entry(source).status == "ok"
 
 
 def test_new_settings_rescore_without_the_audio(library, source):
     (library.folder / "settings.toml").write_text("[conduct]\nraised_voice = 0.25\n")
     with closing(Library(library.folder)) as reopened:
-        assert not reopened.entry(source).suspicious
+        assert not reopened.files.entry(source).suspicious
         reopened.refresh(quiet)
-        assert reopened.entry(source).suspicious
+        assert reopened.files.entry(source).suspicious
 
 
 @pytest.mark.parametrize(
@@ -121,10 +120,10 @@ def test_a_kind_that_is_turned_on_later_is_purged_from_past_calls(library, sourc
 
 def test_a_removed_call_leaves_nothing_and_the_recording_is_untouched(library, source):
     library.set_verdict(source.identity(), Verdict("insult", "agent", Span(1, 2), "missed"))
-    library.assign(library.entries(), "Dana Reed")
-    library.remove(library.entries())
+    library.files.assign(library.entries(), "Dana Reed")
+    library.delete([entry.line for entry in library.entries()])
     assert library.entries() == [] and source.path.read_bytes() == b"audio"
-    assert not any(text in stored_bytes(library) for text in (b"bullshit", b"Dana", source.identity().encode()))
+    assert not any(text in stored_bytes(library) for text in (b"bullshit", b"Dana", b"--.wav"))
 
 
 def test_whose_call_it_is_follows_logs_assignments_and_a_renamed_file(library, source, tmp_path):
@@ -133,9 +132,9 @@ def test_whose_call_it_is_follows_logs_assignments_and_a_renamed_file(library, s
     library.refresh(quiet)
     moved = Source((source.path.rename(tmp_path / "rude.wav"),))
     library.add([moved])
-    library.recognise(moved, moved.identity())
+    library.files.recognise(moved, moved.identity())
     for assigned, agent in (("", "204"), ("Dana Reed", "Dana Reed"), ("", "204")):
-        library.assign(library.entries(), assigned)
+        library.files.assign(library.entries(), assigned)
         assert [entry.metadata.agent for entry in library.entries()] == [agent]
 
 

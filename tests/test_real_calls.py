@@ -13,9 +13,10 @@ from callreview.audio.decode import decode
 from callreview.audio.recording import Recording
 from callreview.core.errors import CancelledError
 from callreview.core.progress import quiet
-from callreview.core.source import Source, find_sources
+from callreview.core.source import Source
 from callreview.core.spans import Span, touching
 from callreview.core.text import Tokens
+from callreview.core.walk import find_sources
 from callreview.jobs.analyse import analyse
 from callreview.settings import DEMO_CALL
 from tests.builders import analysed, kinds

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
@@ -24,6 +25,8 @@ from callreview.core.vcon import read_vcon
 LONGEST_HOURS = 8
 LARGEST_GB = 4
 
+Contents = list[tuple[str, bytes]]  # each file's suffix and bytes
+
 _PIECE = 1 << 15  # samples; playback reads a whole piece for each 40 ms
 _SHORT_BY = 1.0
 _GUESSED_LENGTHS = ("aac", "amr", "wav")  # FFmpeg reckons these from the bit rate
@@ -37,6 +40,22 @@ def decode(source: Source) -> Recording:
 
 
 def decode_file(path: Path) -> Recording:
+    with _opened(path) as file:
+        return decode_stream(file, path.suffix)
+
+
+def read_contents(source: Source) -> Contents:
+    """For another machine to decode."""
+    with ExitStack() as files:
+        return [(path.suffix, files.enter_context(_opened(path)).read()) for path in source.paths]
+
+
+def decode_contents(contents: Contents) -> Recording:
+    return separate_sides(_side_by_side([decode_stream(io.BytesIO(content), suffix) for suffix, content in contents]))
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[BinaryIO]:
     try:
         if path.exists() and not path.is_file():
             raise UnreadableError("not a file")
@@ -46,7 +65,7 @@ def decode_file(path: Path) -> Recording:
         if size > LARGEST_GB << 30:
             raise UnreadableError(f"larger than the limit of {LARGEST_GB} GB")
         with path.open("rb") as file:
-            return decode_stream(file, path.suffix)
+            yield file
     except OSError as error:
         raise UnreadableError(error.strerror) from error
 

@@ -12,7 +12,7 @@ import numpy as np
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 from numpy.typing import DTypeLike, NDArray
 
-from callreview.core.errors import CallReviewError
+from callreview.core.errors import UnreadableError
 
 _IN_MEMORY = 16 << 20
 
@@ -38,7 +38,7 @@ class Spool:
                 self._file.write(self._crypt(offset, array.tobytes()))
                 self._file.flush()
             except OSError as error:
-                raise CallReviewError(f"the folder for temporary files cannot be written: {error.strerror}") from error
+                raise UnreadableError(f"the folder for temporary files cannot be written: {error.strerror}") from error
             self._places.append((offset, array.nbytes, array.dtype, array.shape))
 
     def __len__(self) -> int:

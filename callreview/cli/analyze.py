@@ -9,7 +9,7 @@ from callreview.cli.progress import ProgressLine
 from callreview.core.analysis import Result
 from callreview.core.conversation import AgentChoice
 from callreview.core.errors import CallReviewError
-from callreview.core.source import find_sources
+from callreview.core.walk import find_sources
 from callreview.export.jsonl import to_json
 from callreview.export.text import printable, to_text
 from callreview.jobs.analyse import analyse

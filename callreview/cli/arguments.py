@@ -1,13 +1,17 @@
 """The command line's grammar."""
 
 import argparse
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import get_args
 
 from callreview import __version__
 from callreview.core.conversation import AgentChoice
+from callreview.export import FORMATS
 from callreview.weights.trained import TRAINED
+
+_NEED_A_LIBRARY = ("analyze", "evaluate", "search", "dashboard", "export", "delete", "restore")
 
 
 def parse(words: Sequence[str]) -> argparse.Namespace:
@@ -38,6 +42,8 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
         "--agent", choices=get_args(AgentChoice), help="who the agent is, by channel or by who speaks first"
     )
 
+    _add_library_commands(command)
+
     models = command("models", "fetch, list or move the large models")
     models.add_argument("action", choices=("fetch", "list", "export", "import", "rollback"))
     models.add_argument(
@@ -64,7 +70,19 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
         if words and words[0].isalpha() and not Path(words[0]).exists():
             parser.error(f"{words[0]} is neither a command nor a file")
         words = ["window", *words]
+    # To argparse, a query's -word would be an option, and -has:insult a call for help.
+    if words[0] in ("search", "dashboard", "export", "delete", "saved"):
+        words = [f" {word}" if re.match(r"-(?!h$)(?!-\w|-$).", word) else word for word in words]
     arguments = parser.parse_args(words)
+    if "query" in arguments:
+        arguments.query = " ".join(arguments.query)
+    if arguments.command == "delete" and not (arguments.query or arguments.older_than or arguments.customer):
+        parser.error("delete needs a QUERY, --older-than or --customer")
+    if arguments.command == "saved" and (bool(arguments.name), bool(arguments.query)) != (
+        arguments.action != "list",
+        arguments.action in ("rule", "view"),
+    ):
+        parser.error("rule and view take a NAME and a QUERY; on, off and remove take a NAME")
     if arguments.command == "models":
         if (arguments.target is None) != (arguments.action in ("fetch", "list")):
             models.error("export and import take a folder and rollback a model; fetch and list take nothing")
@@ -75,6 +93,41 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
             parser.error("the classic variant is a tone model, and needs FILE")
         if not arguments.paths and arguments.model not in ("tone", "conduct", "greeting"):
             train.error("only tone, conduct and greeting learn from verdicts; the others need FILE")
-    if arguments.library and arguments.command in ("analyze", "evaluate") and not arguments.library.is_dir():
+    if arguments.library and arguments.command in _NEED_A_LIBRARY and not arguments.library.is_dir():
         parser.error(f"there is no library at {arguments.library}")
     return arguments
+
+
+def _add_library_commands(command: Callable[[str, str], argparse.ArgumentParser]) -> None:
+    scan = command("scan", "analyse the new recordings under a folder into the library, newest first")
+    scan.add_argument("folder", type=Path, metavar="FOLDER")
+    for end in ("--since", "--until"):
+        scan.add_argument(end, metavar="DAY", help="such as 2026-03-14, yesterday or 7d")
+    scan.add_argument("--watch", action="store_true", help="go on taking files once they are finished")
+    scan.add_argument("--scheduler", metavar="ADDRESS", help="analyse on this Dask cluster")
+
+    def querying(name: str, summary: str, needed: bool = False) -> argparse.ArgumentParser:
+        added = command(name, summary)
+        added.add_argument("query", nargs="+" if needed else "*", metavar="QUERY", help="words, phrases and filters")
+        return added
+
+    search = querying("search", "print a line for each call that a query finds", needed=True)
+    search.add_argument("--limit", type=int, metavar="N", help="only the first N")
+    dashboard = querying("dashboard", "print figures by agent, team or week")
+    dashboard.add_argument("--by", choices=("agent", "team", "week"), default="agent")
+    for listing in (search, dashboard):
+        listing.add_argument("--json", action="store_true", help="one JSON object a line")
+    export = querying("export", "write calls, transcripts or a report")
+    export.add_argument("--format", required=True, type=str.lower, choices=FORMATS)
+    export.add_argument("--out", required=True, type=Path, metavar="PATH")
+    delete = querying("delete", "show the calls that would be erased from the library; with --yes, erase them")
+    delete.add_argument("--older-than", metavar="AGE", help="such as 90d, 6m or 2y")
+    delete.add_argument("--customer", metavar="NUMBER")
+    delete.add_argument("--yes", action="store_true")
+    saved = command("saved", "list, save, switch or remove rules and views")
+    saved.add_argument("action", nargs="?", default="list", choices=("list", "rule", "view", "on", "off", "remove"))
+    saved.add_argument("name", nargs="?", metavar="NAME")
+    saved.add_argument("query", nargs="*", metavar="QUERY")
+    command("restore", "list the back-ups of people's work, or restore one").add_argument(
+        "backup", nargs="?", metavar="NAME"
+    )

@@ -16,6 +16,9 @@ _COMMANDS = {
     "analyze": ("analyze", "analyze"),
     "models": ("models", "models"),
     "import": ("tables", "import_table"),
+    "scan": ("scan", "scan"),
+    **{name: ("find", name) for name in ("search", "dashboard", "export", "saved")},
+    **{name: ("keep", name) for name in ("delete", "restore")},
     "train": ("learn", "train"),
     "evaluate": ("learn", "evaluate"),
 }

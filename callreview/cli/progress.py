@@ -11,12 +11,12 @@ class ProgressLine:
         self._shown: tuple[str, int] | None = None
         self._width = 0
 
-    def __call__(self, stage: str, done: float) -> None:
+    def __call__(self, stage: str, done: float, detail: str = "") -> None:
         live = sys.stderr.isatty()
-        step = (stage, int(done * (100 if live else 4)))
+        step = (stage + detail * live, int(done * (100 if live else 4)))
         if step == self._shown or not (live or self._logged):
             return
-        self._shown, line = step, f"{self._subject}{stage} {done:.0%}"
+        self._shown, line = step, f"{self._subject}{stage} {done:.0%}  {detail}".rstrip()
         print(f"\r{line:<{self._width}}" if live else line, end="" if live else "\n", file=sys.stderr, flush=True)
         self._width = len(line) if live else 0
 

@@ -1,7 +1,11 @@
-"""Writing in the library, which only its owner may read."""
+"""Writing files whole, and in the library, for its owner only."""
 
-import tempfile
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+
+from callreview.core.errors import CallReviewError
 
 
 def make_private(folder: Path) -> None:
@@ -11,8 +15,20 @@ def make_private(folder: Path) -> None:
 
 
 def write_private(path: Path, content: bytes) -> None:
-    """All of it, or none."""
     path.parent.mkdir(mode=0o700, exist_ok=True)
-    with tempfile.NamedTemporaryFile(dir=path.parent, suffix=".part", delete=False) as file:
-        file.write(content)
-    Path(file.name).replace(path)
+    with replacing(path) as unfinished:
+        unfinished.touch(mode=0o600)
+        unfinished.write_bytes(content)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A file to write, which takes the path's place only if all goes well."""
+    if not path.parent.is_dir():
+        raise CallReviewError(f"there is no folder {path.parent}")
+    unfinished = path.with_name(f".{uuid.uuid4().hex}.part")
+    try:
+        yield unfinished
+        unfinished.replace(path)
+    finally:
+        unfinished.unlink(missing_ok=True)

@@ -1,8 +1,9 @@
 """Which files make up a call, and what identifies it."""
 
 import hashlib
+import os
 import re
-from collections.abc import Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,6 +19,7 @@ RECORDING_SUFFIXES = frozenset(
         *("sln", "sln12", "sln16", "sln24", "sln32", "sln44", "sln48"),
     ]
 )
+_ENDINGS = (*RECORDING_SUFFIXES, ".vcon.json")
 _HALF = re.compile(r"(?P<base>.*-)(?P<side>in|out)", re.IGNORECASE)
 
 
@@ -26,7 +28,7 @@ class Source:
     """One file, or an `-in`/`-out` pair with the `-in` half first."""
 
     paths: tuple[Path, ...]
-    part: int = 0  # which of a file's chats
+    part: int = 0  # not 0 for one of a file's chats
 
     @property
     def path(self) -> Path:
@@ -43,6 +45,13 @@ class Source:
     @property
     def whole(self) -> "Source":
         return Source(self.paths)
+
+    def stamp(self) -> str:
+        """Changes when the files do. Empty where they are out of reach."""
+        try:
+            return " ".join(stamp_of(path.stat()) for path in self.paths)
+        except OSError:
+            return ""
 
     def identity(self) -> str:
         """A hash of the content, so a moved or renamed file keeps its reviews."""
@@ -62,30 +71,19 @@ def content_identity(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:32]
 
 
-def find_sources(paths: Iterable[Path]) -> list[Source]:
-    """The calls that the paths name, in order. A folder stands for the recordings under it."""
-    sources: list[Source] = []
-    pairs: set[Source] = set()
-    for path in paths:
-        for file in _recordings_under(path) if path.is_dir() else [path]:
-            source = _with_other_half(file)
-            if source not in pairs:
-                sources.append(source)
-            if len(source.paths) > 1:
-                pairs.add(source)
-    return sources
+def stamp_of(status: os.stat_result) -> str:
+    return f"{status.st_size}:{status.st_mtime_ns}"
 
 
-def _recordings_under(folder: Path) -> list[Path]:
+def is_recording_name(name: str) -> bool:
     """macOS leaves a `._NAME` beside each file on a share, which holds no audio."""
-    named = (path for path in folder.rglob("*") if path.suffix.lower() in RECORDING_SUFFIXES or Source((path,)).is_vcon)
-    return sorted(path for path in named if path.is_file() and not path.name.startswith("._"))
+    return name.lower().endswith(_ENDINGS) and not name.startswith("._")
 
 
-def _with_other_half(path: Path) -> Source:
+def with_other_half(path: Path, exists: Callable[[Path], bool]) -> Source:
     if (half := _HALF.fullmatch(path.stem)) and not Source((path,)).is_chat:
         for sides in (("in", "out"), ("IN", "OUT"), ("In", "Out")):
             halves = tuple(path.with_stem(half["base"] + side) for side in sides)
-            if all(candidate.is_file() for candidate in halves):
+            if all(map(exists, halves)):
                 return Source(halves)
     return Source((path,))

@@ -45,8 +45,7 @@ class Engines:
 
     @property
     def vocabulary(self) -> tuple[str, ...]:
-        people = sorted({seat.person for seat in self.directory.roster.seats})
-        return (*self.settings.words.vocabulary, *people)
+        return (*self.settings.words.vocabulary, *self.directory.roster.people)
 
     def follow(self, settings: Settings) -> None:
         """Take up word lists and tables that have changed. The models that are loaded stay."""

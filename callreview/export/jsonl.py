@@ -2,16 +2,29 @@
 
 import json
 from dataclasses import asdict, fields
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from callreview.core.analysis import Analysis, Greeting, Metrics, Result
 from callreview.core.conversation import Metadata, Turn
 
+if TYPE_CHECKING:
+    from callreview.export.selection import Selection
+
 SCHEMA = 1
 
 
+def write(selection: "Selection", path: Path) -> None:
+    with path.open("w", encoding="utf-8", newline="\n") as file:
+        file.writelines(f"{to_json(result)}\n" for _, result in selection.calls())
+
+
 def to_json(result: Result) -> str:
-    return json.dumps(_rounded(_record(result)), allow_nan=False)
+    return json.dumps(to_record(result), allow_nan=False)
+
+
+def to_record(result: Result) -> dict[str, Any]:
+    return _rounded(_record(result))
 
 
 def _record(result: Result) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 from callreview.core.analysis import Analysis, Finding, FindingKind
 from callreview.core.conversation import Metadata, Role
 from callreview.core.spans import clock
+from callreview.library.dashboard import MEASURES, Figure
 
 FINDING_NAMES: dict[FindingKind, str] = {
     "interruption": "Interruption",
@@ -66,6 +67,15 @@ def origin(metadata: Metadata) -> list[str]:
         ("id {}", metadata.call_id),
     )
     return [form.format(value) for form, value in parts if value]
+
+
+def figure_text(name: str, figure: Figure) -> str:
+    """A flag rate with the calls that it counts; any other figure with the calls that it rests on."""
+    if figure.value is None:
+        return _NONE
+    measure = MEASURES[name]
+    counted = f"{figure.total:.0f} of " * (measure.basis == "*")
+    return f"{measure.form.format(figure.value)} ({counted}{figure.calls})"
 
 
 def _figure(value: float | None, form: str = "{:.1f} s") -> str:

@@ -6,7 +6,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from callreview.core.errors import CallReviewError
+from callreview.core.errors import CallReviewError, CancelledError
 
 
 class Background(QObject):
@@ -19,6 +19,7 @@ class Background(QObject):
         super().__init__(parent)
         self._pool = ThreadPoolExecutor(4, thread_name_prefix="background")
         self._writer = ThreadPoolExecutor(1, thread_name_prefix="background-writer")
+        self._closed = False
         self._newest: dict[object, Future] = {}
         self._finished.connect(self._answer, Qt.ConnectionType.QueuedConnection)
 
@@ -30,11 +31,17 @@ class Background(QObject):
         """A reviewer's changes are stored in the order made, and none is dropped when the window closes."""
         self._await(object(), self._writer.submit(work), then)
 
+    def unless_closing(self, stage: str, done: float) -> None:
+        """Progress for long work, which stops it when the window closes."""
+        if self._closed:
+            raise CancelledError
+
     def forget(self, name: object) -> None:
         if future := self._newest.pop(name, None):
             future.cancel()
 
     def close(self) -> None:
+        self._closed = True
         self._newest.clear()
         self._pool.shutdown(cancel_futures=True)
         self._writer.shutdown()

@@ -1,90 +1,21 @@
 """The calls in the library, each with its status and score."""
 
-from collections.abc import Callable, Iterable
-from typing import Any
+from collections.abc import Sequence
+from itertools import groupby
 
-from PySide6.QtCore import (
-    QAbstractListModel,
-    QItemSelectionModel,
-    QModelIndex,
-    QPersistentModelIndex,
-    QRect,
-    QSize,
-    Qt,
-    Signal,
-)
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, QRect, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QPainter
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from callreview.core.source import Source
-from callreview.core.spans import clock
-from callreview.gui.parts import tool_tip
+from callreview.gui.calls_model import CallsModel, Index
 from callreview.gui.theme import Theme, tint
-from callreview.library.files import Entry
 
-_UNSURE_FROM = 0.1
-# Which calls each view shows, and in what order.
-VIEWS: dict[str, Callable[[list[Entry]], list[Entry]]] = {
-    "All calls": list,
-    "Suspicious": lambda entries: sorted(
-        (each for each in entries if each.suspicious), key=lambda each: -(each.score or 0)
-    ),
-    "Unsure": lambda entries: sorted(
-        (each for each in entries if each.doubt >= _UNSURE_FROM), key=lambda each: -each.doubt
-    ),
-    "No agent": lambda entries: [each for each in entries if each.analysed and not each.metadata.agent],
-}
-
-Index = QModelIndex | QPersistentModelIndex
-
-
-class CallsModel(QAbstractListModel):
-    def __init__(self, is_queued: Callable[[Source], bool]) -> None:
-        super().__init__()
-        self.entries: list[Entry] = []  # those that the view lets through
-        self._rows: dict[Source, int] = {}
-        self._is_queued = is_queued
-        self.working: tuple[Source, float] | None = None
-
-    def rowCount(self, parent: Index = QModelIndex()) -> int:  # noqa: B008
-        return 0 if parent.isValid() else len(self.entries)
-
-    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        entry = self.entries[index.row()]
-        if role == Qt.ItemDataRole.DisplayRole:
-            return entry.title
-        if role == Qt.ItemDataRole.AccessibleDescriptionRole:
-            return self.status(entry)
-        return tool_tip(f"{entry.source.path}\n{self.status(entry)}") if role == Qt.ItemDataRole.ToolTipRole else None
-
-    def status(self, entry: Entry) -> str:
-        if self._is_queued(entry.source):
-            return f"Analysing {self.working[1]:.0%}" if self.working and self.working[0] == entry.source else "Waiting"
-        if entry.status == "ok":
-            length, agent = (
-                clock(entry.duration) if entry.duration else None,
-                entry.metadata.agent_name or entry.metadata.agent,
-            )
-            return "  ·  ".join(filter(None, [length, agent, "Suspicious" if entry.suspicious else "Nothing flagged"]))
-        return f"{entry.status.capitalize()}: {entry.reason}" if entry.status else "Not analysed"
-
-    def index_of(self, source: Source) -> QModelIndex:
-        return self.index(self._rows.get(source, -1))
-
-    def show_entries(self, entries: Iterable[Entry]) -> None:
-        self.beginResetModel()
-        self.entries = list(entries)
-        self._rows = {entry.source: row for row, entry in enumerate(self.entries)}
-        self.endResetModel()
-
-    def update(self, entry: Entry) -> None:
-        if (index := self.index_of(entry.source)).isValid():
-            self.entries[index.row()] = entry
-            self.dataChanged.emit(index, index)
+_SELECT = QItemSelectionModel.SelectionFlag
 
 
 class CallList(QListView):
-    picked = Signal(object)  # an Entry
+    picked = Signal(int)  # a line
+    chosen_changed = Signal()
 
     def __init__(self, calls: CallsModel, theme: Theme) -> None:
         super().__init__()
@@ -95,22 +26,50 @@ class CallList(QListView):
         self.setUniformItemSizes(True)
         self.setSelectionMode(QListView.SelectionMode.ExtendedSelection)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._row = -1  # where the open call was last, should it leave the list
         self.selectionModel().selectionChanged.connect(self._selection_changed)
+        calls.dataChanged.connect(lambda: self.viewport().update())
 
     def step(self, by: int) -> None:
-        row = self.currentIndex().row() + by if self.selectedIndexes() else 0
-        if 0 <= row < len(self.calls.entries):
-            self.select(self.calls.index(row))
+        """From a call that has left the list, as a judged one leaves the queue, its successor is next."""
+        row = self.currentIndex().row() + by if self.chosen() else max(0, self._row - (by < 0))
+        if self.calls.lines and (0 <= row < len(self.calls.lines) or not self.chosen()):
+            index = self.calls.index_of(self.calls.lines[min(row, len(self.calls.lines) - 1)])
+            self.selectionModel().setCurrentIndex(index, _SELECT.ClearAndSelect)
 
-    def select(self, index: QModelIndex) -> None:
-        """That row alone, even while Ctrl is held for a shortcut."""
-        self.selectionModel().setCurrentIndex(index, QItemSelectionModel.SelectionFlag.ClearAndSelect)
+    def start_over(self) -> None:
+        self._row = -1
+        self.scrollToTop()
 
-    def chosen(self) -> list[Entry]:
-        return [self.calls.entries[index.row()] for index in self.selectedIndexes()]
+    def selectAll(self) -> None:
+        if self.calls.lines:
+            self.calls.index_of(self.calls.lines[-1])
+        super().selectAll()
+
+    def select_quietly(self, lines: Sequence[int]) -> None:
+        """Without opening anything, or scrolling."""
+        wanted, selection = set(lines), QItemSelection()
+        rows = [row for row, line in enumerate(self.calls.lines) if line in wanted] if wanted - {0} else []
+        for _, run in groupby(enumerate(rows), key=lambda pair: pair[1] - pair[0]):
+            first, *rest = (row for _, row in run)
+            last = self.calls.index_of(self.calls.lines[rest[-1] if rest else first])
+            selection.select(self.calls.index(first), last)
+        self.setAutoScroll(False)
+        with QSignalBlocker(self):
+            if rows:
+                self.selectionModel().setCurrentIndex(self.calls.index(rows[0]), _SELECT.NoUpdate)
+            self.selectionModel().select(selection, _SELECT.ClearAndSelect)
+        self.setAutoScroll(True)
+        self.chosen_changed.emit()
+
+    def chosen(self) -> list[int]:
+        ranges = self.selectionModel().selection()
+        return [line for part in ranges.toList() for line in self.calls.lines[part.top() : part.bottom() + 1]]
 
     def _selection_changed(self) -> None:
+        self.chosen_changed.emit()
         if len(chosen := self.chosen()) == 1:
+            self._row = self.currentIndex().row()
             self.picked.emit(chosen[0])
 
 
@@ -123,7 +82,9 @@ class _Row(QStyledItemDelegate):
         return QSize(120, 2 * self._view.fontMetrics().height() + 18)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        theme, entry = self._view.theme, self._view.calls.entries[index.row()]
+        theme, entry = self._view.theme, self._view.calls.entry(index.row())
+        if entry is None:
+            return
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(Qt.PenStyle.NoPen)

@@ -1,31 +1,60 @@
-"""What can be done to the calls that are selected: assign, remove, and save the open one's audio."""
+"""What can be done to the calls that are listed, selected or open."""
 
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtWidgets import QFileDialog, QInputDialog, QMessageBox
+from PySide6.QtWidgets import QFileDialog, QInputDialog
 
 from callreview.core.errors import CallReviewError
+from callreview.core.query import quoted
+from callreview.core.source import with_other_half
+from callreview.export import FORMATS
 from callreview.gui.background import Background
 from callreview.gui.call_list import CallList
+from callreview.gui.finder import Finder
 from callreview.gui.open_call import OpenCall
 from callreview.gui.parts import action
+from callreview.gui.retention import RetentionDialog
+from callreview.jobs.relink import relink
 from callreview.library.library import Library
+
+_KINDS = {
+    "html": "Report",
+    "pdf": "Report",
+    "xlsx": "Excel workbook",
+    "csv": "Table",
+    "jsonl": "JSON Lines",
+    "srt": "Subtitles",
+    "vtt": "Subtitles",
+    "rttm": "Who speaks when",
+    "vcon": "vCon, with muted audio",
+}
 
 
 class CallMenu(QObject):
     changed = Signal()
-    removed = Signal()
+    deleted = Signal(object)  # the lines
+    relinked = Signal(object)  # the Entry
+    said = Signal(str)
 
-    def __init__(self, calls: CallList, call: OpenCall, library: Library, background: Background) -> None:
+    def __init__(
+        self, calls: CallList, finder: Finder, call: OpenCall, library: Library, background: Background
+    ) -> None:
         super().__init__(calls)
-        self._list, self._call, self._library, self._background = calls, call, library, background
+        self._list, self._finder, self._call, self._library, self._background = calls, finder, call, library, background
         self.assign = action(calls, "Assi&gn to an agent…", "A", self._ask_for_agent)
-        self.remove = action(calls, "&Remove from the library…", "Del", self._ask_to_remove)
+        self.remove = action(calls, "&Delete from the library…", "Del", lambda: self.ask_to_delete(calls.chosen()))
+        self.relink = action(calls, "&Find the recording…", "", self._ask_for_recording)
+        self.export_call = action(calls, "&Export this call…", "Ctrl+E", lambda: self._ask_to_export(one=True))
         self.save_audio = action(calls, "&Save the audio, card data muted…", "Ctrl+S", self._ask_where)
+        self.export_all = action(
+            finder, "Export the &listed calls…", "Ctrl+Shift+E", lambda: self._ask_to_export(one=False)
+        )
+        self.retention = action(finder, "Delete calls by &age, customer or search…", "", lambda: self.ask_to_delete([]))
+        self.restore = action(finder, "&Restore a back-up…", "", self._ask_for_backup)
         calls.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        for signal in (calls.selectionModel().selectionChanged, call.changed):
+        for signal in (calls.chosen_changed, call.changed, call.opened):
             signal.connect(self._enable)
         self._enable()
 
@@ -33,56 +62,101 @@ class CallMenu(QObject):
         recording, analysis = self._call.audio.recording, self._call.analysis
         if recording and analysis:
 
-            def save() -> None:
+            def save() -> str:
                 from callreview.export.audio import write_audio
 
-                if path.exists() and self._library.is_listed(path):
+                if path.exists() and self._library.files.is_listed(path):
                     raise CallReviewError("That is one of the recordings, which are never changed: pick another name.")
                 write_audio(recording, analysis.conversation, path)
+                return f"Saved {path}."
 
-            self._background.write(save, lambda _: None)
+            self._background.write(save, self.said.emit)
+
+    def export_to(self, query: str, kind: str, path: Path) -> None:
+        def write() -> str:
+            from callreview.export.formats import export
+
+            return export(self._library, query, kind, path, self._background.unless_closing)
+
+        self.said.emit("Exporting…")
+        self._background.run(object(), write, self.said.emit)
+
+    def relink_to(self, path: Path) -> None:
+        if entry := self._call.entry:
+            self._background.write(
+                lambda: relink(self._library, entry, with_other_half(path, Path.is_file)), self.relinked.emit
+            )
+
+    def ask_to_delete(self, lines: list[int]) -> RetentionDialog:
+        dialog = RetentionDialog(self._list.window(), self._library, self._background, lines)
+        dialog.deleted.connect(self.deleted)
+        dialog.open()
+        return dialog
 
     def _enable(self) -> None:
-        chosen = self._list.chosen()
-        self.assign.setEnabled(any(entry.analysed for entry in chosen))
-        self.remove.setEnabled(bool(chosen))
-        self.save_audio.setEnabled(bool(self._call.analysis and self._call.audio.recording))
+        analysis, audio = self._call.analysis, self._call.audio
+        for each in (self.assign, self.remove):
+            each.setEnabled(self._list.selectionModel().hasSelection())
+        self.export_call.setEnabled(analysis is not None)
+        self.relink.setEnabled(bool(analysis and audio.problem))
+        self.save_audio.setEnabled(bool(analysis and audio.recording))
 
     def _ask_for_agent(self) -> None:
-        chosen = [entry for entry in self._list.chosen() if entry.analysed]
-        people = sorted({seat.person for seat in self._library.directory.roster.seats})
-        dialog = QInputDialog(self._list)
-        dialog.setWindowTitle("Assign to an agent")
-        dialog.setLabelText(f"The agent's name or extension for {_calls(len(chosen))}; empty to undo an assignment:")
+        lines, library = self._list.chosen(), self._library
+        calls = "this call" if len(lines) == 1 else f"these {len(lines):,} calls"
+        dialog = self._ask(
+            "Assign to an agent", f"The agent's name or extension for {calls}; empty to undo an assignment:"
+        )
         dialog.setComboBoxEditable(True)
-        dialog.setComboBoxItems(["", *people])
+        dialog.setComboBoxItems(["", *library.directory.roster.people])
         dialog.textValueSelected.connect(
             lambda agent: self._background.write(
-                partial(self._library.assign, chosen, agent), lambda _: self.changed.emit()
+                lambda: library.files.assign(library.entries_at(lines), agent), lambda _: self.changed.emit()
             )
         )
-        dialog.finished.connect(dialog.deleteLater)
         dialog.open()
 
-    def _ask_to_remove(self) -> None:
-        chosen, buttons = self._list.chosen(), QMessageBox.StandardButton
-        text = (
-            f"Erase the transcript, verdicts and voice features of {_calls(len(chosen))}? Recordings are not touched."
+    def _ask_for_backup(self) -> None:
+        if not (names := self._library.backups.names()):
+            self.said.emit("There are no back-ups yet.")
+            return
+        dialog = self._ask(
+            "Restore a back-up",
+            "Verdicts, assignments, rules and lists go back to that day.\nWhat they replace is backed up first.",
         )
-        box = QMessageBox(QMessageBox.Icon.Warning, "Remove from the library", text, buttons.Cancel, self._list)
-        box.addButton("&Remove", QMessageBox.ButtonRole.DestructiveRole).clicked.connect(
-            lambda: self._background.write(partial(self._library.remove, chosen), lambda _: self.removed.emit())
+        dialog.setComboBoxItems(names)
+        dialog.setOkButtonText("Restore")
+        dialog.textValueSelected.connect(
+            lambda name: self._background.write(partial(self._library.restore, name), lambda _: self.changed.emit())
         )
-        box.setDefaultButton(buttons.Cancel)
-        box.finished.connect(box.deleteLater)
-        box.open()
+        dialog.open()
+
+    def _ask(self, title: str, text: str) -> QInputDialog:
+        dialog = QInputDialog(self._list)
+        dialog.setWindowTitle(title)
+        dialog.setLabelText(text)
+        dialog.finished.connect(dialog.deleteLater)
+        return dialog
+
+    def _ask_to_export(self, one: bool) -> None:
+        entry = self._call.entry if one else None
+        kinds = {f"{title} (*.{kind})": kind for kind, title in _KINDS.items()}
+        suggested = str(Path.home() / (entry.source.path.stem if entry else "calls"))
+        dialog = QFileDialog(self._list, "Export", suggested, ";;".join(kinds))
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setDefaultSuffix("html")
+        dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(kinds[chosen]))
+        if dialog.exec():
+            path = Path(dialog.selectedFiles()[0])
+            kind = path.suffix[1:].lower() if path.suffix[1:].lower() in FORMATS else kinds[dialog.selectedNameFilter()]
+            self.export_to(f"id:{quoted(entry.call_id or '')}" if entry else self._finder.query, kind, path)
+
+    def _ask_for_recording(self) -> None:
+        if name := QFileDialog.getOpenFileName(self._list, "Find the recording")[0]:
+            self.relink_to(Path(name))
 
     def _ask_where(self) -> None:
         if entry := self._call.entry:
             suggested = str(Path.home() / f"{entry.source.path.stem}-muted.flac")
             if name := QFileDialog.getSaveFileName(self._list, "Save the audio", suggested, "Audio (*.flac *.wav)")[0]:
                 self.save_audio_as(Path(name))
-
-
-def _calls(count: int) -> str:
-    return "this call" if count == 1 else f"these {count} calls"

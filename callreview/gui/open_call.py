@@ -1,22 +1,24 @@
 """The call that is open: its audio and its analysis, each loaded in the background."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
 from callreview.analysis.chats import holds_chats
 from callreview.analysis.roles import Cast
+from callreview.analysis.said import Hit
 from callreview.audio.decode import decode
 from callreview.audio.peaks import Peaks
 from callreview.audio.recording import Recording
 from callreview.core.analysis import Analysis, Finding, Verdict
 from callreview.core.conversation import Turn
-from callreview.core.errors import UnreadableError
-from callreview.core.source import Source
+from callreview.core.errors import CallReviewError, UnreadableError
 from callreview.core.spans import Span
 from callreview.gui.background import Background
-from callreview.library.files import Entry
+from callreview.library.entry import Entry
 from callreview.library.library import Library
 
 
@@ -25,6 +27,7 @@ class Audio:
     recording: Recording | None = None
     peaks: list[Peaks] = field(default_factory=list)
     problem: str | None = None
+    replaced: bool = False
 
 
 class OpenCall(QObject):
@@ -32,6 +35,8 @@ class OpenCall(QObject):
     changed = Signal()
     transcribed = Signal()
     rescored = Signal(object)  # the call's new Entry
+    replaced = Signal(object)  # its Source, which holds something else now
+    arrived = Signal()  # both its audio and its analysis, for the first time
 
     def __init__(self, library: Library, background: Background) -> None:
         super().__init__(background)
@@ -41,13 +46,16 @@ class OpenCall(QObject):
         self.analysis: Analysis | None = None
         self.provisional: list[Turn] = []
         self.queued = False
+        self.hits: list[Hit] = []  # of the search that it was opened from
+        self._query, self._awaited = "", set[str]()
 
-    def open(self, entry: Entry, queued: bool) -> None:
+    def open(self, entry: Entry, queued: bool, query: str = "") -> None:
+        self._query, self.hits, self._awaited = query, [], {"audio", "analysis"}
         self.audio, self.analysis, self.provisional = Audio(), None, []
         self.entry, self.queued = entry, queued
         self.opened.emit()
         self.update(entry, queued)
-        self._background.run("audio", lambda: _load_audio(entry.source), self._audio_arrived)
+        self._background.run("audio", lambda: self._load_audio(entry), self._audio_arrived)
 
     def close(self) -> None:
         for request in ("audio", "analysis"):
@@ -55,17 +63,13 @@ class OpenCall(QObject):
         self.entry, self.audio, self.analysis, self.provisional = None, Audio(), None, []
         self.opened.emit()
 
-    def shows(self, source: Source) -> bool:
-        """A file of chats stands for the first chat that is read from it."""
-        return self.entry is not None and self.entry.source in (source, source.whole)
-
     def update(self, entry: Entry, queued: bool) -> None:
         self.entry, self.queued = entry, queued
         if call_id := entry.call_id if entry.analysed else None:
-            self._background.run("analysis", lambda: self._library.analysis(call_id), self._analysis_arrived)
+            self._background.run("analysis", partial(self._load_analysis, call_id), self._analysis_arrived)
         else:
             self._background.forget("analysis")
-            self._analysis_arrived(None)
+            self._analysis_arrived((None, []))
 
     def add_provisional(self, turns: list[Turn]) -> None:
         if self.analysis is None:
@@ -90,26 +94,47 @@ class OpenCall(QObject):
 
             def stored() -> Entry:
                 store(call_id)
-                return self._library.entry(entry.source)
+                return next(iter(self._library.entries_at([entry.line])), entry)
 
             self._background.write(stored, self.rescored.emit)
 
     def _audio_arrived(self, audio: Audio) -> None:
         self.audio = audio
-        self.changed.emit()
+        self._tell("audio")
+        if audio.replaced and self.entry:
+            self.replaced.emit(self.entry.source)
 
-    def _analysis_arrived(self, analysis: Analysis | None) -> None:
-        self.analysis = analysis
-        if analysis or not self.queued:
+    def _analysis_arrived(self, loaded: tuple[Analysis | None, list[Hit]]) -> None:
+        self.analysis, self.hits = loaded
+        if self.analysis or not self.queued:
             self.provisional = []
+        self._tell("analysis")
+
+    def _tell(self, part: str) -> None:
+        last = self._awaited == {part}
+        self._awaited.discard(part)
         self.changed.emit()
+        if last:
+            self.arrived.emit()
 
+    def _load_analysis(self, call_id: str) -> tuple[Analysis, list[Hit]]:
+        analysis = self._library.analysis(call_id)
+        with suppress(CallReviewError):  # a half-typed query has its message under the search box
+            return analysis, self._library.hits(analysis, self._library.search(self._query))
+        return analysis, []
 
-def _load_audio(source: Source) -> Audio:
-    try:
-        if source.part or holds_chats(source):
-            return Audio()
-        recording = decode(source)
-    except UnreadableError as error:
-        return Audio(problem=str(error))
-    return Audio(recording, [Peaks(recording, channel) for channel in range(len(recording.channels))])
+    def _load_audio(self, entry: Entry) -> Audio:
+        """An analysis must never be shown against other audio than its own."""
+        files = self._library.files
+        try:
+            if entry.source.part or holds_chats(entry.source):
+                return Audio()
+            source = files.recording_of(entry) if entry.analysed else entry.source
+            if source is None:
+                there = bool(entry.source.stamp())
+                problem = "its file holds another recording now" if there else "its file is missing"
+                return Audio(problem=problem, replaced=there and files.entry(entry.source).line == entry.line)
+            recording = decode(source)
+        except UnreadableError as error:
+            return Audio(problem=str(error))
+        return Audio(recording, [Peaks(recording, channel) for channel in range(len(recording.channels))])

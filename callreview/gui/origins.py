@@ -86,7 +86,7 @@ class OriginsDialog(QDialog):
         roster.clicked.connect(partial(self._ask_for, "roster"))
         self.save.clicked.connect(self._save)
         self._show_preview()
-        people = len({seat.person for seat in library.directory.roster.seats})
+        people = len(library.directory.roster.people)
         self.imported.setText(f"CSV or Excel. A log is joined on file name or call id. People on the roster: {people}.")
 
     def import_table(self, table: Table, path: Path) -> None:

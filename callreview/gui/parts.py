@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QAction, QColor, QIcon, QKeySequence, QPainter, QPixmap, QPolygonF
-from PySide6.QtWidgets import QBoxLayout, QFrame, QLabel, QLayout, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QBoxLayout, QFrame, QLabel, QLayout, QPushButton, QToolButton, QVBoxLayout, QWidget
 
 _Shape = list[list[tuple[float, float]]]
 _NEXT: _Shape = [[(3, 3), (11, 8), (3, 13)], [(11, 3), (13, 3), (13, 13), (11, 13)]]
@@ -66,6 +66,13 @@ def button(of: QAction, style: str = "") -> QToolButton:
     made.setDefaultAction(of)
     made.setObjectName(style)
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    return made
+
+
+def push_button(text: str, run: Callable[[], object], primary: bool = False) -> QPushButton:
+    made = QPushButton(text, autoDefault=False)
+    made.setObjectName("primary" if primary else "")
+    made.clicked.connect(lambda: run())
     return made
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from math import ceil, floor
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QSplitter, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QSplitter, QToolButton, QVBoxLayout, QWidget
 
 from callreview.audio.player import Output
 from callreview.core.analysis import CONDUCT
@@ -45,6 +45,8 @@ class ReviewPage(QWidget):
         self.swap = action(self, "&Swap roles", "R", call.swap_roles)
         self.mask_words = action(self, "Mas&k…", "X", self.ask_to_mask)
         self.mask_words.setToolTip("Erase and mute the selected words, or a stretch around the playhead (X)")
+        self.next_hit = action(self, "Next &hit", "H", self._to_next_hit)
+        self.relink, self._hit_button, self._hit = QToolButton(), button(self.next_hit), -1
         self.zooms = [
             action(self, "Zoom &in", "+ =", lambda: self.timeline.zoom(_ZOOM_STEP)),
             action(self, "Zoom &out", "-", lambda: self.timeline.zoom(1 / _ZOOM_STEP)),
@@ -60,6 +62,7 @@ class ReviewPage(QWidget):
         self.transport.jumped.connect(self.findings.follow_playhead)
         call.opened.connect(self._start_over)
         call.changed.connect(self._refresh)
+        call.arrived.connect(self._to_next_hit)
         call.transcribed.connect(self._show_transcript)
 
     def set_theme(self, theme: Theme) -> None:
@@ -78,11 +81,18 @@ class ReviewPage(QWidget):
         dialog.accepted.connect(lambda: self._call.mask(dialog.span))
         dialog.open()
 
+    def _to_next_hit(self) -> None:
+        if hits := self._call.hits:
+            self._hit = (self._hit + 1) % len(hits)
+            self.transport.play_from(hits[self._hit].anchor.start)
+
     def _lay_out(self) -> None:
         for line in (self.title, self.origin):
             line.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         names = fill(QVBoxLayout(), self.title, self.origin, spacing=0)
-        header = fill(QHBoxLayout(), names, self.about, button(self.mask_words), button(self.swap))
+        header = fill(
+            QHBoxLayout(), names, self.about, self.relink, self._hit_button, button(self.mask_words), button(self.swap)
+        )
         header.setStretch(0, 1)
         whole = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=8)
         self._tracks = card(self.timeline, self.transport)
@@ -102,6 +112,7 @@ class ReviewPage(QWidget):
         fill(QVBoxLayout(self), header, self.notice, across).setStretch(2, 1)
 
     def _start_over(self) -> None:
+        self._hit = -1
         self.transport.start_over()
         self._refresh()
         self.timeline.fit()
@@ -125,6 +136,10 @@ class ReviewPage(QWidget):
         self.notice.setText(" ".join(f"{notice}." for notice in notices))
         self.notice.setVisible(bool(notices))
         self._tracks.setVisible(not (entry.source.part or entry.source.is_chat))
+        self.relink.setVisible(bool(analysis and audio.problem))
+        self._hit_button.setVisible(bool(self._call.hits))
+        self.next_hit.setEnabled(bool(self._call.hits))
+        self.next_hit.setIconText(f"Next hit ({len(self._call.hits)})")
         self.mask_words.setEnabled(analysis is not None)
         self.swap.setEnabled(bool(analysis and analysis.conversation.turns))
 
@@ -162,6 +177,7 @@ class ReviewPage(QWidget):
                 analysis.speaker_title(speaker),
                 theme.of_role(role),
                 [finding.anchor for finding in conduct if finding.role in (role, None)],
+                [hit.anchor for hit in self._call.hits if hit.role == role],
             )
             for speaker, role in enumerate(analysis.roles)
         ]

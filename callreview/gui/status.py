@@ -7,6 +7,8 @@ from callreview.audio.player import NO_DEVICE
 from callreview.gui.parts import button, label
 from callreview.jobs.events import Progressed
 
+_SHOWN_FOR = 8000  # ms
+
 
 class StatusBar(QStatusBar):
     def __init__(self, cancel: QAction) -> None:
@@ -27,10 +29,14 @@ class StatusBar(QStatusBar):
     def show_device(self, works: bool) -> None:
         self.device.setText("" if works else NO_DEVICE)
 
-    def show_progress(self, progress: Progressed | None, backlog: int) -> None:
+    def say(self, message: str) -> None:
+        self.showMessage(message, _SHOWN_FOR)
+
+    def show_progress(self, progress: Progressed | None, backlog: int, cancellable: bool = True) -> None:
         self._cancel_action.setEnabled(progress is not None)
-        for widget in (self.work, self._bar, self._cancel):
+        for widget in (self.work, self._bar):
             widget.setVisible(progress is not None)
+        self._cancel.setVisible(progress is not None and cancellable)
         if progress:
             self.work.setText(progress.stage + (f"  ·  {backlog} calls to go" if backlog > 1 else ""))
             self._bar.setValue(round(100 * progress.done))

@@ -58,6 +58,7 @@ DARK = Theme(
     "#d98fc0",
     "#35c79a",
 )
+THEMES = {"As the system": None, "Light": LIGHT, "Dark": DARK}
 
 
 def tint(colour: str, alpha: float) -> QColor:
@@ -100,6 +101,20 @@ def style_sheet(theme: Theme) -> str:
     }}
     QToolButton:checked {{ background: {theme.selection}; border-color: {theme.agent}; }}
     QPushButton#primary {{ background: {theme.agent}; color: {theme.panel}; font-weight: 600; }}
+    QPushButton#primary:disabled {{ background: {theme.line}; }}
+    QPushButton:checked {{ background: {theme.selection}; }}
+    QLineEdit {{ background: {theme.panel}; border: 1px solid {theme.line}; border-radius: 6px; padding: 5px 6px; }}
+    QLineEdit:focus {{ border-color: {theme.agent}; }}
+    QAbstractSpinBox QLineEdit, QComboBox QLineEdit {{ border: none; padding: 0; }}
+    QTabBar#pages::tab {{
+        color: {theme.muted}; font-weight: 600; padding: 5px 16px; margin-bottom: 6px;
+        border: none; border-bottom: 2px solid transparent; background: transparent;
+    }}
+    QTabBar#pages::tab:selected {{ color: {theme.text}; border-color: {theme.agent}; }}
+    QHeaderView::section {{
+        background: {theme.panel}; color: {theme.muted}; font-weight: 600; padding: 4px;
+        border: none; border-bottom: 1px solid {theme.line};
+    }}
     QComboBox::drop-down {{ border: none; width: 0; }}
     QToolButton::menu-indicator {{ image: none; }}
     QListWidget::item {{ padding: 3px 2px; border-radius: 4px; }}

@@ -3,6 +3,7 @@
 import time
 from bisect import bisect_right
 from collections.abc import Sequence
+from functools import partial
 from itertools import groupby, takewhile
 from typing import NamedTuple
 
@@ -25,6 +26,7 @@ class Voice(NamedTuple):
     name: str
     colour: str
     flagged: Sequence[Span] = ()
+    found: Sequence[Span] = ()  # by the search
 
 
 class _Placed(NamedTuple):
@@ -131,7 +133,6 @@ class Transcript(QTextEdit):
     def _write(self, cursor: QTextCursor, turn: Turn, styles: "_Styles") -> None:
         cursor.insertText(f"{'' if turn.start is None else clock(turn.start)}\t", styles.time)
         cursor.insertText(f"{styles.names[turn.speaker]}\t", styles.speakers[turn.speaker])
-        flagged = styles.flagged[turn.speaker]
         start, placed = cursor.position(), []
         for word in turn.words:
             end = start + len(word.text.encode("utf-16-le")) // 2  # Qt counts UTF-16 units
@@ -139,10 +140,8 @@ class Transcript(QTextEdit):
             start = end + 1
         self._in_text += placed
         self._by_speaker.setdefault(turn.speaker, []).extend(placed)
-        for alarming, words in groupby(
-            turn.words, key=lambda word: bool(touching(flagged, word.span.padded(-word.span.length / 4)))
-        ):
-            cursor.insertText(" ".join(word.text for word in words), styles.alarming if alarming else styles.plain)
+        for style, words in groupby(turn.words, key=partial(styles.of_word, turn.speaker)):
+            cursor.insertText(" ".join(word.text for word in words), style)
             cursor.insertText(" ", styles.plain)
         if turn.sentiment and turn.sentiment.label != "neutral":
             sign = "▲" if turn.sentiment.label == "positive" else "▼"
@@ -174,9 +173,17 @@ class _Styles:
         self.speakers = [_style(voice.colour, bold=True) for voice in voices]
         self.time, self.plain, self.alarming = _style(theme.muted), _style(theme.text), _style(theme.alarm, bold=True)
         self.alarming.setFontUnderline(True)
+        self._found, self._hit = [merge(voice.found) for voice in voices], _style(theme.text, bold=True)
+        self._hit.setBackground(tint(theme.customer, 0.25))
         self.moods = {"positive": _style(theme.positive), "negative": _style(theme.caution)}
         for mood in self.moods.values():
             mood.setFontPointSize(8)
+
+    def of_word(self, speaker: int, word: Word) -> QTextCharFormat:
+        core = word.span.padded(-word.span.length / 4)
+        if touching(self.flagged[speaker], core):
+            return self.alarming
+        return self._hit if touching(self._found[speaker], core) else self.plain
 
 
 def _style(colour: str, bold: bool = False) -> QTextCharFormat:

@@ -1,9 +1,13 @@
 """What the worker tells whoever waits for it."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from callreview.core.conversation import Turn
 from callreview.core.source import Source
+
+# known: a copy, or analysed before. changed: it was still being written.
+Outcome = Literal["analysed", "known", "deleted", "failed", "changed", "cancelled"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,14 +27,15 @@ class Transcribed:
 
 @dataclass(frozen=True, slots=True)
 class Finished:
-    """The library has the outcome, unless the work was cancelled."""
+    """The library has the outcome."""
 
     source: Source
+    outcome: Outcome
 
 
 @dataclass(frozen=True, slots=True)
 class Stalled:
-    """Nothing can be analysed, as when a model is missing. The queue has been emptied."""
+    """Nothing can be analysed, as when a model is missing or the library's disk is full. The queue has been emptied."""
 
     reason: str
 

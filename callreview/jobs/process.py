@@ -1,4 +1,4 @@
-"""The inside of the worker process."""
+"""The inside of a worker process."""
 
 import os
 import signal
@@ -10,12 +10,12 @@ from pathlib import Path
 from callreview.core.conversation import Turn
 from callreview.core.errors import CallReviewError, CancelledError
 from callreview.core.source import Source
-from callreview.jobs.events import Finished, Progressed, Stalled, Transcribed
+from callreview.jobs.events import Progressed, Stalled, Transcribed
 from callreview.settings import Settings
 
 
 def serve(connection: Connection, cancelled: c_bool, settings: Settings, library: Path) -> None:
-    """For each source received, send events and Results, and then Finished, Stalled, or None if cancelled."""
+    """For each source received, send events and Results, and then a Stalled, or whether it ran to its end."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides when to stop
     if hasattr(os, "nice"):
         os.nice(10)  # playback and the window come first
@@ -26,7 +26,7 @@ def serve(connection: Connection, cancelled: c_bool, settings: Settings, library
 
     engines = Engines(settings, library)
 
-    def work(source: Source, identity: str) -> Finished | Stalled | None:
+    def work(source: Source, identity: str, watched: bool) -> Stalled | bool:
         def progress(stage: str, done: float) -> None:
             if cancelled.value:
                 raise CancelledError
@@ -37,21 +37,18 @@ def serve(connection: Connection, cancelled: c_bool, settings: Settings, library
 
         try:
             engines.set_up(progress)
-            progress("Loading the models", 0.0)
-            if not source.is_chat:
-                engines.load()
-            for result in observe(source, engines, progress, transcribed, identity):
+            for result in observe(source, engines, progress, transcribed if watched else None, identity):
                 connection.send(result)
                 if result.observed and result.observed.layout == "chat":
                     progress("Reading chats", 0.0)
         except CancelledError:
-            return None
+            return False
         except (CallReviewError, OSError) as error:
             return Stalled(str(error))
-        return Finished(source)
+        return True
 
     with suppress(EOFError, ConnectionError):  # the parent has gone
         while True:
-            source, identity, settings = connection.recv()
+            *job, settings = connection.recv()
             engines.follow(settings)
-            connection.send(work(source, identity))
+            connection.send(work(*job))

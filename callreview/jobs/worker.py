@@ -1,134 +1,219 @@
-"""A queue of calls, analysed one by one in another process and saved to the library."""
+"""A queue of files, each recognised or else analysed by one of several runners, and saved to the library."""
 
-import multiprocessing
-from collections.abc import Callable, Iterable
-from ctypes import c_bool
-from multiprocessing.connection import Connection
-from multiprocessing.process import BaseProcess
-from threading import Condition, Thread
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
+from functools import cache
+from threading import Condition, Lock, Thread
 
+from callreview.audio.decode import decode
 from callreview.core.analysis import Result
-from callreview.core.errors import CallReviewError, UnreadableError
+from callreview.core.errors import CallReviewError, CancelledError
 from callreview.core.source import Source
-from callreview.jobs.events import Event, Finished, Progressed, Stalled, Transcribed
-from callreview.jobs.process import serve
+from callreview.jobs.events import Event, Finished, Outcome, Progressed, Stalled
+from callreview.jobs.failure import failure
+from callreview.jobs.runner import Runner
+from callreview.library.files import stem_of
 from callreview.library.library import Library
 
-_SPAWN = multiprocessing.get_context("spawn")
+_WORTH_A_PROCESS = 2  # waiting files, for each runner after the first: loading the models takes seconds
+_RESTS_AFTER, _GIVES_UP_AFTER = 20.0, 5.0  # seconds
+
+
+@dataclass(slots=True)
+class _Job:
+    source: Source
+    urgent: bool = False  # someone has it open
+    again: bool = False
+    scanned: bool = False  # nobody asked for this very file, so a deleted call stays deleted
+    displaced: bool = False
+    claims: set[object] = field(default_factory=set)
+    followers: list["_Job"] = field(default_factory=list)  # possible copies, which wait for its outcome
 
 
 class Worker:
-    """`tell` is called on a thread of the worker's own. The process starts with the first call that needs it."""
+    """Listeners are called on threads of the worker's own."""
 
-    def __init__(self, library: Library, tell: Callable[[Event], None]) -> None:
-        self._library, self._tell = library, tell
-        self._waiting: dict[Source, bool] = {}  # in order, and whether to analyse it even if that has been done
-        self._current: Source | None = None
-        self._closed = False
-        self._changed = Condition()
-        self._cancelled = _SPAWN.RawValue(c_bool)  # without a lock, which a killed process could leave held
-        self.process: BaseProcess | None = None
-        self._connection: Connection | None = None
-        self._thread = Thread(target=self._run, name="worker", daemon=True)
-        self._thread.start()
+    def __init__(self, library: Library, runners: Sequence[Runner]) -> None:
+        self._library, self.runners = library, runners
+        self.listeners: list[Callable[[Event], None]] = []
+        self._waiting: dict[Source, _Job] = {}
+        self._running: dict[Runner, _Job] = {}
+        self._paused = self._closed = False
+        self._changed, self._taking = Condition(), Lock()
+        self._threads = [
+            Thread(target=self._run, args=(place,), name="worker", daemon=True) for place in range(len(runners))
+        ]
+        for thread in self._threads:
+            thread.start()
 
     def is_queued(self, source: Source) -> bool:
-        return source in self._waiting or source == self._current
+        return source in self._waiting or any(job.source == source for job in self._under_way())
 
     @property
     def backlog(self) -> int:
-        return len(self._waiting) + (self._current is not None)
+        return len(self._waiting) + len(self._under_way())
 
-    def enqueue(self, sources: Iterable[Source], first: bool = False, again: bool = False) -> None:
+    def enqueue(self, sources: Iterable[Source], scanned: bool = False) -> None:
+        """A scan's files go before its earlier ones, being newer, but after those that someone asked for."""
         with self._changed:
-            running = None if self._cancelled.value else self._current
-            added = {source: again or self._waiting.get(source, False) for source in sources if source != running}
-            self._waiting = (added | self._waiting | added) if first else (self._waiting | added)
-            self._changed.notify()
+            added = {source: _Job(source, scanned=scanned) for source in sources if not self.is_queued(source)}
+            asked = {source: job for source, job in self._waiting.items() if not job.scanned}
+            self._waiting = asked | added | self._waiting
+            self._changed.notify_all()
+
+    def hurry(self, source: Source, again: bool = False) -> None:
+        """Next, and at once: if every runner is scanning, one puts its call back."""
+        with self._changed:
+            if any(job.source == source and not job.displaced for job in self._under_way()):
+                return
+            job = _Job(source, urgent=True, again=again)
+            self._waiting = {source: job} | self._waiting | {source: job}
+            if len(self._running) == len(self.runners) and all(each.scanned for each in self._running.values()):
+                runner, last = next(reversed(self._running.items()))
+                last.displaced = True
+                runner.cancel()
+            self._changed.notify_all()
+
+    def pause(self, paused: bool) -> None:
+        """A scan's files wait; those under way are finished."""
+        with self._changed:
+            self._paused = paused
+            self._changed.notify_all()
 
     def cancel(self) -> None:
-        """Stop the call under way, and drop those that wait."""
+        """Stop the calls under way, and drop those that wait."""
         with self._changed:
-            self._waiting = {}
-            self._cancelled.value = True
+            dropped, self._waiting = list(self._waiting), {}
+            for runner, job in self._running.items():
+                dropped += [follower.source for follower in job.followers]
+                job.displaced, job.followers = False, []
+                runner.cancel()
+        for source in dropped:
+            self._tell(Finished(source, "cancelled"))
 
     def close(self) -> None:
         with self._changed:
             self._closed = True
-            self._changed.notify()
-            if self.process:
-                self.process.kill()
-        self._thread.join()
-        self._end_process()
+            self._changed.notify_all()
+        for runner in self.runners:
+            runner.close()
+        for thread in self._threads:
+            thread.join(_GIVES_UP_AFTER)  # it may be stuck on a share that has gone
 
-    def _run(self) -> None:
-        while True:
+    def _under_way(self) -> list[_Job]:
+        return [each for job in list(self._running.values()) for each in (job, *job.followers)]
+
+    def _tell(self, event: Event) -> None:
+        for listener in list(self.listeners):
+            listener(event)
+
+    def _run(self, place: int) -> None:
+        runner, warm = self.runners[place], place == 0
+        while not self._closed:
             with self._changed:
-                self._changed.wait_for(lambda: self._waiting or self._closed)
-                if self._closed:
-                    return
-                source = self._current = next(iter(self._waiting))
-                again = self._waiting.pop(source)
-                self._cancelled.value = False
-            try:
-                self._work(source, again)
-            except CallReviewError as error:
-                self.cancel()
-                self._tell(Stalled(str(error)))
-            self._current = None
-            self._tell(Finished(source))
+                found = self._changed.wait_for(lambda: self._closed or self._has_work(place, warm), _RESTS_AFTER)  # noqa: B023
+            if found:
+                warm |= self._take(runner) == "analysed"
+            elif place and warm:
+                runner.rest()
+                warm = False
+        runner.rest()
 
-    def _work(self, source: Source, again: bool) -> None:
-        self._tell(Progressed(source, "Reading", 0.0))
-        try:
-            identity = source.identity()
-            if again or not self._library.recognise(source, identity):
-                self._analyse(source, identity)
-        except UnreadableError as error:
-            self._library.save(source, Result(source.path, error=str(error)))
+    def _has_work(self, place: int, warm: bool) -> bool:
+        job = next(iter(self._waiting.values()), None)
+        if job is None or (self._paused and job.scanned):
+            return False
+        return warm or (
+            self.runners[0] in self._running and (job.urgent or len(self._waiting) >= _WORTH_A_PROCESS * place)
+        )
 
-    def _analyse(self, source: Source, identity: str) -> None:
-        chats = False
+    def _take(self, runner: Runner) -> Outcome | None:
+        job, outcome = None, None
         try:
-            connection = self._connect()
-            connection.send((source, identity, self._library.settings))
-            while isinstance(message := connection.recv(), Progressed | Transcribed | Result):
-                if isinstance(message, Result):
-                    chats |= bool(message.observed and message.observed.layout == "chat")
-                    self._library.save(source, message)
-                else:
+            # Files are told apart in their order, so that of several copies it is always the same one that is analysed.
+            with self._taking:
+                if (job := self._next(runner)) is None:
+                    return None
+                self._tell(Progressed(job.source, "Reading", 0.0))
+                identity = job.source.identity()
+                if self._follows(job, identity):
+                    return None
+                outcome = None if job.again else self._recognise(job, identity)
+            outcome = outcome or self._analyse(runner, job, identity)
+        except CancelledError:
+            outcome = "cancelled"
+        except Exception as error:
+            assert job
+            outcome = self._failed(job, error)
+        finally:
+            if job:
+                self._finish(runner, job, outcome)
+        return outcome
+
+    def _next(self, runner: Runner) -> _Job | None:
+        with self._changed:
+            if self._closed or not self._has_work(0, True):
+                return None
+            job = self._running[runner] = self._waiting.pop(next(iter(self._waiting)))
+            runner.cancel(False)
+            self._changed.notify_all()
+            return job
+
+    def _follows(self, job: _Job, identity: str) -> bool:
+        with self._changed:
+            claims: set[object] = {identity, stem_of(job.source)}
+            leader = next((other for other in self._running.values() if other.claims & claims), None)
+            if leader:
+                leader.followers.append(job)
+            else:
+                job.claims = claims
+            return leader is not None
+
+    def _recognise(self, job: _Job, identity: str) -> Outcome | None:
+        files, source = self._library.files, job.source
+        length = cache(lambda: decode(source).duration)
+        if files.recognise(source, identity) or (not source.is_chat and files.recognise_converted(source, length)):
+            return "known"
+        return "deleted" if job.scanned and files.drop_if_deleted(source, identity, length) else None
+
+    def _analyse(self, runner: Runner, job: _Job, identity: str) -> Outcome:
+        library, source = self._library, job.source
+        first_chat, failed = None, False
+        deleted = cache(library.files.deleted)
+        with closing(runner.run(source, identity, not job.scanned)) as messages:
+            for message in messages:
+                if not isinstance(message, Result):
                     self._tell(message)
-        except (EOFError, OSError) as error:
-            self._end_process()
-            if not self._closed:
-                raise UnreadableError("the analysis stopped unexpectedly, perhaps for lack of memory") from error
-            return
-        except CallReviewError:
-            self._end_process()  # or the rest of its answers would be taken for the next call's
-            raise
-        if isinstance(message, Stalled):
-            raise CallReviewError(message.reason)
-        if message and chats:
-            self._library.finish_chats(source)
+                elif source.stamp() not in (listed := library.files.stamp(source), "") or listed is None:
+                    return "changed" if listed else "deleted"
+                elif message.observed is None or message.observed.layout != "chat":
+                    failed |= library.save(source, message) is None
+                elif not (job.scanned and message.identity in deleted()):
+                    line = library.save(source, message)
+                    first_chat = first_chat or line
+        if first_chat and not failed:
+            library.files.tie(source, first_chat)
+        return "failed" if failed else "analysed"
 
-    def _connect(self) -> Connection:
-        with self._changed:
-            if self._closed:
-                raise EOFError
-            if self.process and not self.process.is_alive():
-                self._end_process()
-            if self._connection is None:
-                self._connection, theirs = _SPAWN.Pipe()
-                arguments = (theirs, self._cancelled, self._library.settings, self._library.folder)
-                self.process = _SPAWN.Process(target=serve, args=arguments, name="callreview worker", daemon=True)
-                self.process.start()
-                theirs.close()
-            return self._connection
+    def _failed(self, job: _Job, error: Exception) -> Outcome:
+        try:
+            self._library.save(job.source, failure(job.source.path, error))
+        except CallReviewError as stalling:
+            self._tell(Stalled(str(stalling)))
+            self.cancel()
+            return "cancelled"
+        return "failed"
 
-    def _end_process(self) -> None:
+    def _finish(self, runner: Runner, job: _Job, outcome: Outcome | None) -> None:
         with self._changed:
-            if self.process and self._connection:
-                self._connection.close()
-                self.process.kill()
-                self.process.join()
-            self.process = self._connection = None
+            del self._running[runner]
+            put_back = outcome == "cancelled" and job.displaced
+            returning = {each.source: each for each in [job] * put_back + job.followers}
+            job.displaced, job.claims, job.followers = False, set(), []
+            if returning:
+                asked = {source: each for source, each in (returning | self._waiting).items() if not each.scanned}
+                self._waiting = asked | returning | self._waiting
+            self._changed.notify_all()
+        if outcome and not put_back:
+            self._tell(Finished(job.source, outcome))

@@ -1,118 +1,106 @@
-"""The database's tables, opening it, and its transactions."""
+"""Opening the database, and its transactions."""
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from pathlib import Path
-from threading import RLock
+from queue import Empty, SimpleQueue
+from threading import RLock, get_ident
+from typing import Any
 
 from callreview.core.errors import CallReviewError
 from callreview.core.files import make_private
+from callreview.library.schema import FORMAT_VERSION, TABLES
 
-FORMAT_VERSION = 1
-
-_TABLES = """
--- Where recordings were last seen. A file has a call once it has been read.
-CREATE TABLE IF NOT EXISTS files (
-    path BLOB NOT NULL,
-    part INTEGER NOT NULL DEFAULT 0,
-    other_half BLOB,
-    stamp TEXT NOT NULL,
-    call_id TEXT,
-    error TEXT,
-    -- Whose call it is: as the file or its side-car says, and with what names and logs say as of `described`.
-    own BLOB NOT NULL DEFAULT '{}',
-    found BLOB NOT NULL DEFAULT '{}',
-    described TEXT NOT NULL DEFAULT '',
-    PRIMARY KEY (path, part)
-);
-CREATE INDEX IF NOT EXISTS files_by_call ON files (call_id);
-
--- What the machine found. The summary follows from the conversation, by the rules that `rules` names.
-CREATE TABLE IF NOT EXISTS analyses (
-    call_id TEXT PRIMARY KEY,
-    rules TEXT NOT NULL,
-    status TEXT NOT NULL,
-    reason TEXT,
-    duration REAL,
-    score REAL,
-    suspicious INTEGER NOT NULL,
-    doubt REAL NOT NULL,
-    conversation BLOB NOT NULL
-);
-
--- What people decided, which a new analysis leaves alone.
-CREATE TABLE IF NOT EXISTS agent_choices (
-    call_id TEXT PRIMARY KEY,
-    agent TEXT NOT NULL
-);
-CREATE TABLE IF NOT EXISTS assignments (
-    call_id TEXT PRIMARY KEY,
-    agent TEXT NOT NULL
-);
-CREATE TABLE IF NOT EXISTS masks (
-    call_id TEXT NOT NULL,
-    start REAL NOT NULL,
-    finish REAL NOT NULL
-);
-CREATE INDEX IF NOT EXISTS masks_by_call ON masks (call_id);
-CREATE TABLE IF NOT EXISTS verdicts (
-    call_id TEXT NOT NULL,
-    kind TEXT NOT NULL,
-    role TEXT,
-    start REAL NOT NULL,
-    finish REAL NOT NULL,
-    outcome TEXT NOT NULL,
-    given TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP
-);
-CREATE INDEX IF NOT EXISTS verdicts_by_call ON verdicts (call_id);
+_WRITER = """
+    PRAGMA page_size = 16384;  -- a call's words fit on one
+    PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON; PRAGMA foreign_keys = ON
 """
-
-
-CALL_TABLES = ("analyses", "agent_choices", "assignments", "masks", "verdicts")
+_PATIENCE = 120  # seconds: another program may be erasing calls from a large index
 
 
 class Database:
-    """Safe to share between threads."""
+    """Safe to share between threads. It has one writer, and readers never wait for that."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self._connection = _connect(folder)
-        self._lock = RLock()
+        self._lock, self._writing_thread = RLock(), 0
+        self._readers: SimpleQueue[sqlite3.Connection] = SimpleQueue()
+        with self._explained():
+            make_private(folder)
+            (folder / "library.sqlite").touch(mode=0o600)
+            self._writer = self._connect()
+            (version,) = self._writer.execute("PRAGMA user_version").fetchone()
+            if version > FORMAT_VERSION:
+                self._writer.close()
+                raise CallReviewError(f"the library in {folder} was saved by a newer callreview; upgrade to open it")
+            self._writer.executescript(_WRITER)
+            if version == 0:
+                self._writer.executescript(f"BEGIN IMMEDIATE; {TABLES} PRAGMA user_version = {FORMAT_VERSION}; COMMIT")
 
     def close(self) -> None:
         with self._lock:
-            self._connection.close()
+            while not self._readers.empty():
+                self._readers.get().close()
+            self._writer.close()
 
     @contextmanager
-    def _transaction(self) -> Iterator[sqlite3.Connection]:
+    def writing(self) -> Iterator[sqlite3.Connection]:
         """Within a write that has begun, it joins that one."""
+        with self._lock, self._explained():
+            if self._writer.in_transaction:
+                yield self._writer
+                return
+            self._writer.execute("BEGIN IMMEDIATE")
+            self._writing_thread = get_ident()
+            try:
+                with self._writer:
+                    yield self._writer
+            finally:
+                self._writing_thread = 0
+
+    @contextmanager
+    def reading(self) -> Iterator[sqlite3.Connection]:
+        """Within a write, it sees what that has written."""
+        with self._explained():
+            if self._writing_thread == get_ident():
+                yield self._writer
+                return
+            try:
+                reader = self._readers.get_nowait()
+            except Empty:
+                reader = self._connect()
+            try:
+                yield reader
+            finally:
+                self._readers.put(reader)
+
+    def rows(self, query: str, *values: object) -> list[tuple]:
+        with self.reading() as connection:
+            return connection.execute(query, values).fetchall()
+
+    def value(self, query: str, *values: object) -> Any:
+        """The first row's first column, or None."""
+        return next((row[0] for row in self.rows(query, *values)), None)
+
+    def purge(self) -> None:
+        """Deleted rows are overwritten, but the index still holds their words, and the log the pages as they were."""
+        with self.writing() as connection:
+            connection.execute("INSERT INTO words (words) VALUES ('optimize')")
+        with self._lock, self._explained():
+            if self._writer.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+                raise CallReviewError("another program is reading the library; open it again to complete the erasure")
+
+    def _connect(self) -> sqlite3.Connection:
+        connection = sqlite3.connect(
+            self.folder / "library.sqlite", _PATIENCE, check_same_thread=False, isolation_level=None
+        )
+        connection.executescript("PRAGMA mmap_size = 2147418112; PRAGMA temp_store = MEMORY")
+        return connection
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
         try:
-            with self._lock, nullcontext() if self._connection.in_transaction else self._connection:
-                yield self._connection
-        except sqlite3.Error as error:
+            yield
+        except (sqlite3.Error, OSError) as error:
             raise CallReviewError(f"the library in {self.folder} failed: {error}") from error
-
-    def _purge(self) -> None:
-        """Deleted rows are overwritten, but the write-ahead log still holds the pages as they were."""
-        with self._transaction() as database:
-            if database.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
-                raise CallReviewError("another program is reading the library; the erasure is complete once it closes")
-
-
-def _connect(folder: Path) -> sqlite3.Connection:
-    try:
-        make_private(folder)
-        path = folder / "library.sqlite"
-        path.touch(mode=0o600)
-        connection = sqlite3.connect(path, timeout=10, check_same_thread=False)
-        (version,) = connection.execute("PRAGMA user_version").fetchone()
-        if version > FORMAT_VERSION:
-            connection.close()
-            raise CallReviewError(f"the library in {folder} was saved by a newer callreview; upgrade to open it")
-        connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON")
-        if version == 0:
-            connection.executescript(f"BEGIN IMMEDIATE; {_TABLES} PRAGMA user_version = {FORMAT_VERSION}; COMMIT")
-    except (OSError, sqlite3.Error) as error:
-        raise CallReviewError(f"the library in {folder} cannot be opened: {error}") from error
-    return connection

@@ -1,197 +1,247 @@
-"""The call list: where each call's file is, and whose call it is."""
+"""Which file holds which call, and whose call it is."""
 
 import os
-import sqlite3
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 import msgspec
 
-from callreview.core.analysis import Status
 from callreview.core.conversation import Metadata
-from callreview.core.source import Source
+from callreview.core.source import Source, content_identity
 from callreview.core.spans import Seconds
 from callreview.library.database import Database
+from callreview.library.entry import Entry, read_entries, read_metadata, to_place, to_source
+from callreview.library.lines import dated, write_origin, written_at
+from callreview.library.schema import WORK_TABLES
 from callreview.origin.directory import Directory
-from callreview.origin.fields import first_known
+from callreview.origin.fields import first_known, only_unknown
 
-_ENTRIES = """
-    SELECT path, other_half, part, found, agent, files.call_id, iif(error IS NULL, status, 'failed'),
-           coalesce(error, reason), duration, score, suspicious, doubt
-    FROM files LEFT JOIN analyses USING (call_id) LEFT JOIN assignments USING (call_id)
-"""
-_METADATA = msgspec.json.Decoder(Metadata)
+SAME_LENGTH: Seconds = 0.3  # codecs pad a call by up to a frame or two
+
+_BATCH = 500
 
 
-@dataclass(frozen=True, slots=True)
-class Entry:
-    """A line of the call list."""
-
-    source: Source
-    metadata: Metadata = field(default_factory=Metadata)
-    call_id: str | None = None
-    status: Status | None = None  # None: not analysed yet
-    reason: str | None = None
-    duration: Seconds | None = None
-    score: float | None = None
-    suspicious: bool = False
-    doubt: float = 0.0
-
-    @property
-    def analysed(self) -> bool:
-        return self.status in ("ok", "unusable")
-
-    @property
-    def title(self) -> str:
-        name = " + ".join(path.name for path in self.source.paths)
-        return f"{name}  ·  {self.metadata.call_id or self.source.part}" if self.source.part else name
+def file_mark(path: bytes, stamp: str) -> str:
+    """A deleted call's name may hold a customer's number, so only hashes are kept."""
+    return content_identity(path + stamp.encode())
 
 
-class Files(Database):
-    """A file of chats is listed as part 0 until it is read, and then as one part a chat."""
+def stem_mark(stem: bytes, length: Seconds | None) -> str:
+    """Without a length, it says only that some call of that stem was deleted."""
+    return content_identity(b"%s/%d" % (stem, -1 if length is None else round(length / SAME_LENGTH)))
 
-    directory: Directory
 
-    def add(self, sources: Iterable[Source]) -> list[Entry]:
-        """List the files. One that has changed since it was last seen, or that failed, is to be read again."""
-        stamped = [(Source(tuple(path.absolute() for path in source.paths)), _stamp(source)) for source in sources]
-        with self._transaction() as database:
-            database.executemany(
-                """INSERT INTO files (path, other_half, stamp) SELECT :path, :half, :stamp
-                   WHERE NOT EXISTS (SELECT 1 FROM files WHERE path = :path AND part AND :stamp IN (stamp, ''))
-                   ON CONFLICT DO UPDATE SET other_half = excluded.other_half, error = NULL,
-                       stamp = iif(excluded.stamp = '', stamp, excluded.stamp),
-                       call_id = iif(excluded.stamp IN (stamp, ''), call_id, NULL)""",
-                [
-                    {
-                        "path": _key(source),
-                        "half": os.fsencode(source.paths[1]) if source.paths[1:] else None,
-                        "stamp": stamp,
-                    }
-                    for source, stamp in stamped
-                ],
-            )
-            # A half that was listed before the other arrived is no call of its own.
-            database.execute("DELETE FROM files WHERE path IN (SELECT other_half FROM files)")
-            return [self.entry(source) for source, _ in stamped]
+class Files:
+    """A file gets a line of its own when it is first seen. Once read, that becomes its call's, or gives way to it."""
 
-    def has_changed(self, source: Source) -> bool:
-        """Whether the file is there, but is not what was listed."""
-        stamp = _stamp(source)
-        with self._transaction() as database:
-            listed = database.execute("SELECT 1 FROM files WHERE path = ? AND stamp = ?", [_key(source), stamp])
-            return bool(stamp) and listed.fetchone() is None
+    def __init__(self, database: Database, directory: Callable[[], Directory]) -> None:
+        self._database, self._directory = database, directory
 
-    def is_listed(self, path: Path) -> bool:
-        with self._transaction() as database:
-            query = "SELECT 1 FROM files WHERE ? IN (path, other_half)"
-            return database.execute(query, [_key(Source((path,)))]).fetchone() is not None
-
-    def entries(self) -> list[Entry]:
-        with self._transaction() as database:
-            return [self._entry(row) for row in database.execute(f"{_ENTRIES} ORDER BY files.rowid")]
+    def add(self, stamps: Mapping[Source, str]) -> None:
+        """One that has changed since it was last seen, or that failed, is to be read again."""
+        sources = list(stamps)
+        for start in range(0, len(sources), _BATCH):
+            with self._database.writing():
+                for source in sources[start : start + _BATCH]:
+                    self._add(source, stamps[source])
 
     def entry(self, source: Source) -> Entry:
-        """A file of chats that has been read stands for its first chat."""
-        with self._transaction() as database:
-            query = f"{_ENTRIES} WHERE path = ? AND part >= ? ORDER BY part LIMIT 1"
-            row = database.execute(query, [_key(source), source.part]).fetchone()
-        return self._entry(row) if row else Entry(source)
+        """Of the call in that file; of the first, in a file of chats."""
+        line = self._line(source)
+        return next(iter(read_entries(self._database, [line] if line else [])), Entry(source))
+
+    def seen(self) -> dict[bytes, tuple[str, str | None]]:
+        """Each file's stamp and status."""
+        rows = self._database.rows("SELECT path, stamp, status FROM files JOIN calls USING (line)")
+        return {path: (stamp, status) for path, stamp, status in rows}
+
+    def deleted(self) -> set[str]:
+        return {mark for (mark,) in self._database.rows("SELECT mark FROM deleted")}
+
+    def is_listed(self, path: Path) -> bool:
+        names = {os.fsencode(each) for each in (path.absolute(), path.resolve())}
+        return any(self._database.value("SELECT 1 FROM files WHERE ? IN (path, other_half)", name) for name in names)
+
+    def stamp(self, source: Source) -> str | None:
+        return self._database.value("SELECT stamp FROM files WHERE path = ?", to_place(source)[0])
+
+    def recording_of(self, entry: Entry) -> Source | None:
+        """A file that holds the call as it was analysed, which may be a copy."""
+        rows = self._database.rows("SELECT path, other_half, stamp FROM files WHERE line = ? ORDER BY path", entry.line)
+        intact = (source for *place, stamp in rows if stamp and (source := to_source(*place)).stamp() == stamp)
+        return next(intact, None) if entry.source.stamp() != self._own_stamp(entry) else entry.source
 
     def recognise(self, source: Source, call_id: str, own: Metadata | None = None) -> bool:
-        """If the call is analysed, as a moved or renamed file is, tie the file to it."""
-        said = [own or self.directory.beside(source)]
-        with self._transaction() as database:
-            if not database.execute("SELECT 1 FROM analyses WHERE call_id = ?", [call_id]).fetchone():
-                return False
-            twins = database.execute("SELECT rowid, path, found FROM files WHERE call_id = ?", [call_id]).fetchall()
-            for row, path, found in twins:
-                if path != _key(source) and not Path(os.fsdecode(path)).exists():
-                    said.append(_METADATA.decode(found))  # its new name may say less than the old
-                    database.execute("DELETE FROM files WHERE rowid = ?", [row])
-            database.execute(
-                """UPDATE files SET call_id = ?, error = NULL, own = ?, found = ?, described = ?
-                   WHERE path = ? AND part = ?""",
-                [
-                    call_id,
-                    msgspec.json.encode(first_known(*said)),
-                    *self._found(source, first_known(*said)),
-                    _key(source),
-                    source.part,
-                ],
-            )
-            return True
+        """If the call is analysed, as a copy or a renamed file is, tie the file to it."""
+        line = self._database.value("SELECT line FROM calls WHERE call_id = ?", call_id)
+        if line:
+            self.tie(source, line, own or self._directory().beside(source))
+        return bool(line)
+
+    def recognise_converted(self, source: Source, length: Callable[[], Seconds]) -> bool:
+        """The same call saved again in another format has the same stem and length."""
+        twins = self._database.rows(
+            "SELECT path, line, duration FROM files JOIN calls USING (line) WHERE stem = ? AND call_id NOT NULL",
+            stem_of(source),
+        )
+        twins = [twin for twin in twins if to_source(twin[0], None).path.suffix != source.path.suffix and twin[2]]
+        own = length() if twins else 0.0
+        line = next((line for _, line, duration in twins if abs(duration - own) <= SAME_LENGTH), None)
+        if line:
+            self.tie(source, line, self._directory().beside(source))
+        return bool(line)
+
+    def drop_if_deleted(self, source: Source, call_id: str, length: Callable[[], Seconds]) -> bool:
+        """Whether the file holds a call that was deleted, under this name or another."""
+        stem, query = stem_of(source), "SELECT 1 FROM deleted WHERE mark = ?"
+        marks = [call_id]
+        if self._database.value(query, stem_mark(stem, None)):
+            own = length()
+            marks += [stem_mark(stem, own + step * SAME_LENGTH) for step in (-1, 0, 1)]
+        if not any(self._database.value(query, mark) for mark in marks):
+            return False
+        with self._database.writing() as connection:
+            mark = file_mark(to_place(source)[0], self.stamp(source) or "")
+            connection.execute("INSERT OR IGNORE INTO deleted VALUES (?)", [mark])
+            connection.execute("DELETE FROM calls WHERE line = ? AND call_id IS NULL", [self._line(source)])
+        return True
+
+    def line_for(self, source: Source, call_id: str, own: Metadata, chat: bool) -> int:
+        """The call's line, which is made if this is its first analysis."""
+        with self._database.writing() as connection:
+            connection.execute("DELETE FROM deleted WHERE mark = ?", [call_id])
+            if not (line := self._database.value("SELECT line FROM calls WHERE call_id = ?", call_id)):
+                part = 1 + (self._database.value("SELECT max(line) FROM calls") or 0) if chat else 0
+                line = self._new_line(Source(source.paths, part), self.stamp(source) or "")
+                connection.execute("UPDATE calls SET call_id = ? WHERE line = ?", [call_id, line])
+                self._describe(line, own)
+            if not chat:  # a file of chats is done only when its last one is
+                self.tie(source, line, own)
+            return line
+
+    def tie(self, source: Source, line: int, own: Metadata | None = None) -> None:
+        path, other_half = to_place(source)
+        own = own or Metadata()
+        with self._database.writing() as connection:
+            row = connection.execute("SELECT line, before FROM files WHERE path = ?", [path]).fetchone()
+            if row is None or not (entries := read_entries(self._database, [line])):  # deleted meanwhile
+                return
+            first, kept = entries[0].source, self._own(line)
+            elsewhere = to_place(first)[0] != path
+            moved = elsewhere and not first.part and first.stamp() != self._own_stamp(entries[0])
+            connection.execute("UPDATE files SET line = ?, before = NULL WHERE path = ?", [line, path])
+            for old in set(row) - {line, None}:
+                self._release(old)
+            if moved:
+                connection.execute("DELETE FROM files WHERE line = ? AND path = ?", [line, to_place(first)[0]])
+                connection.execute(
+                    "UPDATE details SET path = ?, other_half = ? WHERE line = ?", [path, other_half, line]
+                )
+            if first.part:
+                return
+            # What one name of a call leaves unsaid, another may say.
+            places = [(first, kept), (source, own)][:: 1 if elsewhere and not moved else -1]
+            main, other = (self._directory().find(*place) for place in places)
+            self._describe(line, first_known(places[0][1], only_unknown(main, other) if elsewhere else kept))
+
+    def fail(self, source: Source, reason: str | None) -> None:
+        """An earlier analysis is worth more than a failure to repeat it."""
+        with self._database.writing() as connection:
+            line = self._line(source)
+            if connection.execute(
+                "UPDATE calls SET status = 'failed' WHERE line = ? AND call_id IS NULL", [line]
+            ).rowcount:
+                connection.execute("UPDATE details SET reason = ? WHERE line = ?", [reason, line])
 
     def assign(self, entries: Iterable[Entry], agent: str) -> None:
         """A person's word on whose calls these are, which outweighs every file. No name takes it back."""
-        calls = [[entry.call_id] for entry in entries if entry.analysed]
-        with self._transaction() as database:
-            database.executemany("DELETE FROM assignments WHERE call_id = ?", calls)
-            if agent := " ".join(agent.split()):
-                database.executemany(
-                    "INSERT OR IGNORE INTO assignments VALUES (?, ?)", [[*call, agent] for call in calls]
-                )
+        agent = " ".join(agent.split())
+        with self._database.writing() as connection:
+            for entry in (entry for entry in entries if entry.analysed):
+                connection.execute("DELETE FROM assignments WHERE call_id = ?", [entry.call_id])
+                if agent:
+                    connection.execute("INSERT INTO assignments VALUES (?, ?)", [entry.call_id, agent])
+                self._describe(entry.line)
 
-    def finish_chats(self, source: Source) -> None:
-        """The file's own line stays only to show an error."""
-        with self._transaction() as database:
-            stamp = "(SELECT stamp FROM files WHERE path = :path AND part = 0)"
-            place = {"path": _key(source)}
-            database.execute(f"UPDATE files SET stamp = coalesce({stamp}, stamp) WHERE path = :path", place)
-            database.execute("DELETE FROM files WHERE path = :path AND part = 0 AND error IS NULL", place)
-
-    def _list_chat(self, database: sqlite3.Connection, source: Source, call_id: str) -> Source:
-        """Chats are kept whole, so those of an export that has since been overwritten stay listed."""
-        place = {"path": _key(source), "call": call_id}
-        part = "SELECT part FROM files INDEXED BY files_by_call WHERE call_id = :call AND path = :path"
-        database.execute(
-            f"""INSERT INTO files (path, part, stamp, call_id)
-               SELECT :path, (SELECT coalesce(max(part), 0) + 1 FROM files WHERE path = :path), '', :call
-               WHERE NOT EXISTS ({part})""",
-            place,
+    def describe_again(self, keep_going: Callable[[], None]) -> None:
+        """After a change of the patterns, the call log or the roster. It reads no recording."""
+        version = self._directory().version
+        outdated = self._database.rows(
+            "SELECT line FROM details WHERE described < ? OR described > ?", version, version
         )
-        return Source(source.paths, database.execute(part, place).fetchone()[0])
+        for start in range(0, len(outdated), _BATCH):
+            keep_going()
+            with self._database.writing():
+                for (line,) in outdated[start : start + _BATCH]:
+                    self._describe(line)
 
-    def _fail(self, source: Source, error: str | None) -> None:
-        with self._transaction() as database:
-            # An earlier analysis is worth more than a failure to repeat it.
-            query = "UPDATE files SET error = ? WHERE path = ? AND call_id IS NULL"
-            database.execute(query, [error, _key(source)])
+    def _add(self, source: Source, stamp: str) -> None:
+        path, other_half = to_place(source)
+        with self._database.writing() as connection:
+            query = "SELECT line, stamp, call_id, before FROM files JOIN calls USING (line) WHERE path = ?"
+            line, known, call_id, before = connection.execute(query, [path]).fetchone() or (None,) * 4
+            if call_id and stamp in (known, ""):  # out of reach is not changed
+                return
+            if line and not call_id and stamp in (known, ""):
+                connection.execute("UPDATE calls SET status = NULL WHERE line = ?", [line])
+                return
+            # A half that was listed before the other arrived is no call of its own.
+            half = self._database.value("SELECT line FROM files WHERE path = ?", other_half)
+            connection.execute("DELETE FROM files WHERE path IN (?, ?)", [path, other_half])
+            for old in filter(None, {half, None if call_id else line}):
+                self._release(old)
+            new = self._new_line(source, stamp)
+            row = [path, other_half, stem_of(source), stamp, new, line if call_id else before]
+            connection.execute("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?)", row)
+            self._describe(new)
 
-    def _unlist(self, database: sqlite3.Connection, entry: Entry) -> None:
-        query = "DELETE FROM files WHERE (path = ? AND part = ?) OR call_id = ?"
-        database.execute(query, [_key(entry.source), entry.source.part, entry.call_id])
+    def _new_line(self, source: Source, stamp: str) -> int:
+        with self._database.writing() as connection:
+            query = "INSERT INTO calls (moment, day, week) VALUES (:moment, :day, :week)"
+            line = connection.execute(query, dated(written_at(stamp))).lastrowid
+            connection.execute(
+                "INSERT INTO details VALUES (?, ?, ?, ?, NULL, '{}', '{}', '', NULL)",
+                [line, *to_place(source), source.part],
+            )
+        assert line
+        return line
 
-    def _describe_again(self) -> None:
-        """After a change of the patterns or the call log. It reads no recording."""
-        with self._transaction() as database:
-            query = "SELECT rowid, path, other_half, part, own FROM files WHERE call_id NOT NULL AND described != ?"
-            rows = database.execute(query, [self.directory.version]).fetchall()
-        found = [(*self._found(_source(*place), _METADATA.decode(own)), row) for row, *place, own in rows]
-        with self._transaction() as database:
-            database.executemany("UPDATE files SET found = ?, described = ? WHERE rowid = ?", found)
+    def _release(self, line: int) -> None:
+        """A line that no file holds any more goes, unless it is a chat or people have worked on it."""
+        worked_on = " OR ".join(f"call_id IN (SELECT call_id FROM {table})" for table in WORK_TABLES)
+        with self._database.writing() as connection:
+            connection.execute(
+                f"""DELETE FROM calls WHERE line = ?1 AND NOT EXISTS (SELECT 1 FROM files WHERE line = ?1)
+                    AND (call_id IS NULL OR NOT ((SELECT part FROM details WHERE line = ?1) OR {worked_on}))""",
+                [line],
+            )
 
-    def _found(self, source: Source, own: Metadata) -> tuple[bytes, str]:
-        return msgspec.json.encode(self.directory.find(source, own)), self.directory.version
+    def _describe(self, line: int, own: Metadata | None = None) -> None:
+        with self._database.writing() as connection:
+            if own:
+                connection.execute("UPDATE details SET own = ? WHERE line = ?", [msgspec.json.encode(own), line])
+            directory = self._directory()
+            for *place, kept in connection.execute(
+                "SELECT path, other_half, part, own FROM details WHERE line = ?", [line]
+            ).fetchall():
+                found = directory.find(to_source(*place), read_metadata(kept))
+                write_origin(connection, line, directory.named(found, self._assigned(line)), directory.version)
 
-    def _entry(self, row: tuple) -> Entry:
-        path, other_half, part, found, assigned, call_id, status, reason, duration, score, suspicious, doubt = row
-        metadata = self.directory.named(_METADATA.decode(found), assigned)
-        source = _source(path, other_half, part)
-        return Entry(source, metadata, call_id, status, reason, duration, score, bool(suspicious), doubt or 0.0)
+    def _assigned(self, line: int) -> str | None:
+        query = "SELECT assignments.agent FROM calls JOIN assignments USING (call_id) WHERE line = ?"
+        return self._database.value(query, line)
+
+    def _own(self, line: int) -> Metadata:
+        return read_metadata(self._database.value("SELECT own FROM details WHERE line = ?", line))
+
+    def _own_stamp(self, entry: Entry) -> str | None:
+        query = "SELECT nullif(stamp, '') FROM files WHERE path = ? AND line = ?"
+        return self._database.value(query, to_place(entry.source)[0], entry.line)
+
+    def _line(self, source: Source) -> int | None:
+        return self._database.value("SELECT line FROM files WHERE path = ?", to_place(source)[0])
 
 
-def _source(path: bytes, other_half: bytes | None, part: int) -> Source:
-    return Source(tuple(Path(os.fsdecode(half)) for half in (path, other_half) if half), part)
-
-
-def _key(source: Source) -> bytes:
-    return os.fsencode(source.path.absolute())
-
-
-def _stamp(source: Source) -> str:
-    try:
-        return " ".join(f"{status.st_size}:{status.st_mtime_ns}" for status in (path.stat() for path in source.paths))
-    except OSError:
-        return ""
+def stem_of(source: Source) -> bytes:
+    stem = source.path.stem
+    return os.fsencode(stem.rpartition("-")[0] if len(source.paths) > 1 else stem)

@@ -1,5 +1,6 @@
 """Everything that a library knows of whose calls are, put together."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -75,17 +76,24 @@ class Directory:
 
     def import_table(self, table: Table, path: Path, order: Order | None) -> str:
         """A log adds to the earlier ones; a roster replaces the last. Gives a line that says what was read."""
-        from filelock import FileLock
-
         if table == "roster":
             if not (seats := read_roster(path, order)):
                 raise UnreadableError("no row has both an extension and a person")
             write_private(self._library / _ROSTER, msgspec.json.encode(seats))
             return f"People on the roster: {len({seat.person for seat in seats})}."
         log, calls = read_call_log(path, self.numbers, order)
-        with FileLock(self._library / f"{_LOG}.lock"):
-            write_private(self._library / _LOG, msgspec.json.encode((self._stored(_LOG, CallLog) or {}) | log))
+        self._change_log(lambda old: old | log)
         return f"Calls in the log: {calls}."
+
+    def drop_from_log(self, unwanted: Callable[[str, Metadata], bool]) -> None:
+        """A row is there under its file's name and under its call id, and goes under both."""
+
+        def without(log: CallLog) -> CallLog:
+            ids = {row.call_id for key, row in log.items() if row.call_id and unwanted(key, row)}
+            return {key: row for key, row in log.items() if not (row.call_id in ids or unwanted(key, row))}
+
+        if (self._library / _LOG).exists():
+            self._change_log(without)
 
     def save_patterns(self, patterns: list[str]) -> None:
         for pattern in patterns:
@@ -98,6 +106,12 @@ class Directory:
         with suppress(UnreadableError):  # reading the call will say why
             return from_vcon(read_vcon(source.path), self.numbers)
         return Metadata()
+
+    def _change_log(self, change: Callable[[CallLog], CallLog]) -> None:
+        from filelock import FileLock
+
+        with FileLock(self._library / f"{_LOG}.lock"):
+            write_private(self._library / _LOG, msgspec.json.encode(change(self._stored(_LOG, CallLog) or {})))
 
     def _from_folders(self, path: Path) -> Metadata:
         """A folder named after someone on the roster. A bare number is not enough: it may be a year or a day."""

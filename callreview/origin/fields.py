@@ -3,7 +3,8 @@
 import re
 import unicodedata
 from collections.abc import Mapping
-from dataclasses import astuple
+from dataclasses import fields
+from operator import attrgetter
 
 from callreview.core.conversation import Metadata
 from callreview.core.errors import UnreadableError
@@ -35,6 +36,7 @@ DIRECTIONS = {
     **dict.fromkeys(("out", "outbound", "outgoing", "placed", "dialed", "dialled"), "outbound"),
     "internal": "internal",
 }
+_values = attrgetter(*(field.name for field in fields(Metadata)))  # dataclasses' own copies every value
 _NOBODY = frozenset({"", "-", "n/a", "na", "none", "null", "unknown", "anonymous", "restricted", "private", "withheld"})
 _PHONE = re.compile(r"\+?[\d\s().-]+")
 _ROUNDED = re.compile(r"(\d)[.,](\d+)e\+(\d\d?)", re.IGNORECASE)
@@ -91,6 +93,10 @@ def to_metadata(found: Mapping[str, str | None], numbers: Numbers) -> Metadata:
     )
 
 
+def only_unknown(known: Metadata, more: Metadata) -> Metadata:
+    return Metadata(*(None if old else new for old, new in zip(_values(known), _values(more), strict=True)))
+
+
 def first_known(*sources: Metadata) -> Metadata:
     """Each field from the first source that has it."""
-    return Metadata(*(next(filter(None, values), None) for values in zip(*map(astuple, sources), strict=True)))
+    return Metadata(*(next(filter(None, values), None) for values in zip(*map(_values, sources), strict=True)))

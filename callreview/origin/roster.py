@@ -54,7 +54,7 @@ def read_roster(path: Path, order: Order | None = None) -> list[Seat]:
 
 class Roster:
     def __init__(self, seats: Sequence[Seat]) -> None:
-        self.seats = seats
+        self.people = tuple(sorted({seat.person for seat in seats}))
         self._by_name: dict[str, list[Seat]] = defaultdict(list)
         for seat in sorted(seats, key=lambda seat: seat.since or ""):
             for name in {seat.extension, seat.person}:

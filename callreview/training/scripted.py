@@ -9,7 +9,7 @@ import msgspec
 from callreview.audio.decode import decode_file
 from callreview.audio.recording import Recording
 from callreview.core.errors import CallReviewError
-from callreview.core.source import find_sources
+from callreview.core.walk import find_sources
 
 
 class Expect(msgspec.Struct):

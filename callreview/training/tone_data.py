@@ -13,8 +13,9 @@ from callreview.analysis.phrases import phrase_windows, split_phrases
 from callreview.analysis.regions import Activity
 from callreview.audio.decode import decode
 from callreview.audio.recording import PHONE_RATE, Floats, Recording
-from callreview.core.source import Source, find_sources
+from callreview.core.source import Source
 from callreview.core.spans import Span, clip, intersect, merge, total
+from callreview.core.walk import find_sources
 from callreview.training.assembly import AssembledCall, Line, random_call
 from callreview.training.hearing import Hearing, each
 from callreview.training.task import Task

@@ -36,6 +36,11 @@ class TrainedModels:
         files = sorted(self.folder(name).iterdir())
         return hashlib.sha256(b"".join(file.read_bytes() for file in files if file.is_file())).hexdigest()[:12]
 
+    def files(self) -> dict[str, bytes]:
+        """Of the team's own models in use, by path in the library."""
+        own = (file for name in TRAINED if self.versions(name) for file in sorted(self.folder(name).iterdir()))
+        return {file.relative_to(self._library).as_posix(): file.read_bytes() for file in own if file.is_file()}
+
     def roll_back(self, name: str) -> bool:
         """Go back to the version before, if there is a team's version. The one set aside stays on disk."""
         if not self.versions(name):

@@ -1,10 +1,12 @@
 """Calls of a chosen length."""
 
+from datetime import date, timedelta
+
 import numpy as np
 import soundfile
 import soxr
 
-from tests.reference import DATA
+from tests.reference import DATA, harper_calls
 
 DENSE_CALL = DATA / "calls" / "aws-live" / "Auto_Repairs_49.flac"
 
@@ -18,3 +20,15 @@ def repeated(path, seconds, mono=False, rate=8000):
         for second in range(seconds):
             file.write(np.take(samples, range(second * rate, (second + 1) * rate), axis=0, mode="wrap"))
     return path
+
+
+def altered_copies(folder, count, seconds=None):
+    """Of the six real calls, each at its own level and pace, named as FreePBX would."""
+    calls = [soundfile.read(path, dtype="float32") for path, _, _ in harper_calls()]
+    for index in range(count):
+        samples, rate = calls[index % len(calls)]
+        samples = soxr.resample(samples, rate * (1 + index / 4000), rate) * (1 - index % 7 / 20)
+        day = date(2026, 3, 2) + timedelta(index % 28)
+        name = f"external-{200 + index % 9}-20255501{index % 100:02}-{day:%Y%m%d}-090000-{1772400000 + index}.1.wav"
+        (path := folder / f"{day:%Y/%m/%d}" / name).parent.mkdir(parents=True, exist_ok=True)
+        soundfile.write(path, samples[: seconds and seconds * rate], rate)

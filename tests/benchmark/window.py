@@ -60,6 +60,7 @@ def drive(started, library, calls):
         figures[name] = time.time() - since
 
     until("shown", lambda: window.windowHandle().isExposed(), started)
+    until("listed", lambda: window.finder.count.text(), started)
     if calls:
         import psutil
 
@@ -67,7 +68,7 @@ def drive(started, library, calls):
         window.open_paths(calls)
         until("waveform", lambda: window.call.audio.peaks, opened)
         until("first_words", lambda: window.call.provisional or window.call.analysis, opened)
-        worker, figures["memory"] = psutil.Process(window.worker.process.pid), 0
+        worker, figures["memory"] = psutil.Process(window.worker.runners[0].process.pid), 0
 
         def analysed():
             figures["memory"] = max(figures["memory"], worker.memory_info().rss)

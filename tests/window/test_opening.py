@@ -9,8 +9,12 @@ from tests.benchmark.calls import repeated
 from tests.window.conftest import PATIENCE
 
 
+def listed(window):
+    return sorted(window.calls.entries, key=lambda entry: entry.source.path.name)
+
+
 def statuses(window):
-    return [window.calls.status(entry) for entry in window.calls.entries]
+    return [window.calls.status(entry) for entry in listed(window)]
 
 
 def test_a_dropped_real_call_is_analysed_by_the_worker_and_reopens_without_it(qtbot, make_window, data):
@@ -22,7 +26,7 @@ def test_a_dropped_real_call_is_analysed_by_the_worker_and_reopens_without_it(qt
     assert window.call.analysis is None and window.review.transport.play.isEnabled()
     qtbot.waitUntil(lambda: window.call.analysis is not None, timeout=PATIENCE)
     assert "check my account balance" in window.review.transcript.toPlainText()
-    assert statuses(window) == ["0:51  ·  Nothing flagged"]
+    qtbot.waitUntil(lambda: statuses(window) == ["0:51  ·  Nothing flagged"])
     titles = [lane.title for lane in window.review.timeline.tracks.lanes]
     assert titles == ["Agent", "Customer", "Findings", "Raised voice", "Sentiment"]
     window.close()
@@ -32,7 +36,7 @@ def test_a_dropped_real_call_is_analysed_by_the_worker_and_reopens_without_it(qt
     qtbot.keyClick(again, Qt.Key_Down, Qt.ControlModifier)
     qtbot.waitUntil(lambda: again.call.analysis is not None)
     assert again.call.analysis == window.call.analysis
-    assert again.worker.process is None
+    assert again.worker.runners[0].process is None
 
 
 def test_no_card_digit_is_shown_or_stored(qtbot, make_window, library, data, tmp_path):
@@ -41,7 +45,7 @@ def test_no_card_digit_is_shown_or_stored(qtbot, make_window, library, data, tmp
     window, shown = make_window(), []
     window.call.transcribed.connect(lambda: shown.append(window.review.transcript.toPlainText()))
     window.open_paths([tmp_path])
-    qtbot.waitUntil(lambda: [entry.status for entry in window.calls.entries] == ["ok", "failed"], timeout=PATIENCE)
+    qtbot.waitUntil(lambda: [entry.status for entry in listed(window)] == ["ok", "failed"], timeout=PATIENCE)
     assert statuses(window)[1].startswith("Failed: not audio")
     assert "security code" in shown[-1] and "•" in shown[-1]
     stored = b"".join(path.read_bytes() for path in library.folder.glob("library.sqlite*")).decode("latin-1")
@@ -62,8 +66,8 @@ def test_cancel_stops_the_queue_and_a_dead_worker_fails_only_its_call(qtbot, mak
 
     window.open_paths([tmp_path / "long.wav", DEMO_CALL])
     qtbot.waitUntil(lambda: bool(window.call.provisional), timeout=PATIENCE)
-    window.worker.process.kill()
-    qtbot.waitUntil(lambda: [entry.status for entry in window.calls.entries] == ["failed", "ok"], timeout=PATIENCE)
+    window.worker.runners[0].process.kill()
+    qtbot.waitUntil(lambda: [entry.status for entry in listed(window)] == ["failed", "ok"], timeout=PATIENCE)
 
 
 def test_a_model_that_cannot_be_used_is_told_and_blames_no_file(qtbot, make_window, library):

@@ -102,7 +102,7 @@ def test_one_key_swaps_the_roles_for_good(qtbot, window, library, demo):
     qtbot.waitUntil(lambda: window.call.analysis.roles == ("customer", "agent"))
     assert window.review.transcript.toPlainText().startswith("0:00\tCustomer")
     assert window.review.summary.verdict.text() == "Nothing flagged"
-    assert not window.calls.entries[0].suspicious and not library.entry(demo).suspicious
+    assert not window.calls.entries[0].suspicious and not library.files.entry(demo).suspicious
 
 
 def test_without_an_audio_device_the_window_says_so_and_works(qtbot, make_window, demo):
@@ -151,5 +151,5 @@ def test_a_typed_word_counts_at_once_and_the_unsure_queue_follows(qtbot, window)
     qtbot.keyClicks(dialog.lists["insult"], "Engineer")
     dialog.accept()
     qtbot.waitUntil(lambda: "“engineer”" in [finding.detail for finding in kinds(window.call.analysis, "insult")])
-    window.view.setCurrentText("Unsure")
+    window.finder.view.setCurrentText("Unsure")
     qtbot.waitUntil(lambda: [entry.doubt >= 0.1 for entry in window.calls.entries] == [True])

@@ -1,15 +1,15 @@
 """Whose calls they are, chats, and masking by hand."""
 
 import json
-import shutil
 
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QInputDialog, QMessageBox
+from PySide6.QtWidgets import QInputDialog
 
 from callreview.audio.decode import decode
 from callreview.core.source import Source
 from callreview.gui.masking import MaskDialog
+from callreview.gui.retention import RetentionDialog
 from tests.builders import kinds
 from tests.window.conftest import PATIENCE
 
@@ -20,8 +20,11 @@ def select(window, text):
 
 
 def test_a_pattern_is_previewed_as_it_is_typed_and_the_roster_names_the_agent(qtbot, window, demo, tmp_path):
-    window.open_paths([shutil.copy(demo.path, tmp_path / "204 call 7.opus")])
-    qtbot.waitUntil(lambda: window.without_agent.text() == "Without an agent: 2 of 2", timeout=PATIENCE)
+    window.open_paths([demo.path.rename(tmp_path / "204 call 7.opus")])
+    qtbot.waitUntil(
+        lambda: [entry.status for entry in window.calls.entries] == ["ok"] and "204" in window.calls.entries[0].title
+    )
+    qtbot.waitUntil(lambda: window.finder.count.text() == "Calls: 1  ·  without an agent: 1")
     dialog = window.edit_origins()
     qtbot.keyClicks(dialog.patterns, "{who}")
     assert "{who} is no field" in dialog.problem.text() and not dialog.save.isEnabled()
@@ -32,11 +35,11 @@ def test_a_pattern_is_previewed_as_it_is_typed_and_the_roster_names_the_agent(qt
     qtbot.waitUntil(lambda: dialog.imported.text() == "People on the roster: 1.")
     dialog.save.click()
     qtbot.waitUntil(lambda: window.review.origin.text() == "Agent Dana Reed (204)  ·  team Billing  ·  id 7")
-    qtbot.waitUntil(lambda: window.without_agent.text() == "Without an agent: 1 of 2")
+    qtbot.waitUntil(lambda: window.finder.count.text() == "Calls: 1")
 
 
 def test_calls_are_assigned_in_bulk_and_removed(qtbot, window, library):
-    window.view.setCurrentText("No agent")
+    window.finder.view.setCurrentText("No agent")
     qtbot.wait(100)
     window.list.selectAll()
     window.menu.assign.trigger()
@@ -45,10 +48,11 @@ def test_calls_are_assigned_in_bulk_and_removed(qtbot, window, library):
     dialog.accept()
     qtbot.waitUntil(lambda: window.calls.entries == [] and window.review.origin.text() == "Agent Sam Hale")
 
-    window.view.setCurrentText("All calls")
+    window.finder.view.setCurrentText("All calls")
     qtbot.waitUntil(lambda: bool(window.list.chosen()))
     window.menu.remove.trigger()
-    next(each for each in window.findChild(QMessageBox).buttons() if "Remove" in each.text()).click()
+    qtbot.waitUntil(window.findChild(RetentionDialog).delete.isEnabled)
+    window.findChild(RetentionDialog).delete.click()
     qtbot.waitUntil(lambda: window.calls.entries == [] and window.call.entry is None)
     assert library.entries() == []
 
@@ -93,4 +97,4 @@ def test_chats_open_without_audio_and_take_verdicts(qtbot, make_window, library,
 
     path.write_text(chat("c", "One moment."))  # the next day's export
     window.open_paths([path])
-    qtbot.waitUntil(lambda: [entry.title[-1] for entry in library.entries()] == ["a", "b", "c"], timeout=PATIENCE)
+    qtbot.waitUntil(lambda: sorted(entry.title[-1] for entry in library.entries()) == ["a", "b", "c"], timeout=PATIENCE)

@@ -96,11 +96,11 @@ class Cues:
             if cue not in (Topic.CARD_MENTIONED, Topic.SOME_NUMBER) or topic is not Topic.CARD_ASKED:
                 topic = cue
         if topic is Topic.OTHER_NUMBER and first not in (question := self._talk.turn_of[recent[-1].last]):
-            for cue in recent:
-                between = self._talk.tokens.written[cue.last : recent[-1].last]
+            for place, earlier in recent:
+                between = self._talk.tokens.written[place : recent[-1].last]
                 if (
-                    cue.topic is Topic.CARD_ASKED
-                    and cue.last in question
+                    earlier is Topic.CARD_ASKED
+                    and place in question
                     and between
                     and (len(reading.groups[0].digits) <= 4 or not any(map(ends_sentence, between)))
                 ):

@@ -1,0 +1,40 @@
+"""The calls that an export holds."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from callreview.core.analysis import Analysis, Result
+from callreview.core.progress import Progress
+from callreview.export.text import printable
+from callreview.library.dashboard import Group, Grouping
+from callreview.library.entry import Entry
+from callreview.library.library import Library
+
+_LONGEST_NAME = 60
+
+
+@dataclass(frozen=True, slots=True)
+class Selection:
+    library: Library
+    query: str
+    lines: list[int]
+    progress: Progress
+
+    def calls(self) -> Iterator[tuple[Entry, Result]]:
+        for index, call in enumerate(self.library.results(self.lines)):
+            self.progress("Exporting", index / len(self.lines))
+            yield call
+
+    def named(self) -> Iterator[tuple[str, Analysis, Entry]]:
+        """Those that were analysed, each under its file's stem, made safe and different from the others."""
+        taken: set[str] = set()
+        for entry, result in self.calls():
+            if result.analysis:
+                name = re.sub(r"[^\w.+-]+", "_", printable(entry.source.path.stem))[:_LONGEST_NAME].strip(".")
+                name = f"{name}-{entry.call_id}" if name.casefold() in taken or not name else name
+                taken.add(name.casefold())
+                yield name, result.analysis, entry
+
+    def dashboard(self, by: Grouping) -> list[Group]:
+        return self.library.dashboard(self.query, by)

@@ -1,0 +1,55 @@
+"""A workbook: the calls, their findings, and the dashboard's figures."""
+
+from collections.abc import Callable, Sequence
+from itertools import count
+from pathlib import Path
+from typing import get_args
+
+import xlsxwriter
+
+from callreview.core.errors import CallReviewError
+from callreview.export.rows import COLUMNS, Cell, to_row
+from callreview.export.selection import Selection
+from callreview.export.text import printable
+from callreview.library.dashboard import MEASURES, Grouping
+
+_MOST_ROWS = 1_048_576
+_FINDINGS = ("id", "path", "agent", "kind", "role", "start", "end", "detail", "verdict")
+
+
+def write(selection: Selection, path: Path) -> None:
+    options = {"constant_memory": True, "strings_to_formulas": False, "strings_to_urls": False, "use_zip64": True}
+    with path.open("wb") as file, xlsxwriter.Workbook(file, options) as book:
+        add_call, add_finding = _sheet(book, "Calls", COLUMNS), _sheet(book, "Findings", _FINDINGS)
+        for entry, result in selection.calls():
+            add_call(to_row(entry, result))
+            whose = [result.identity, str(result.path), entry.metadata.agent_name or entry.metadata.agent]
+            for each in result.analysis.findings if result.analysis else ():
+                add_finding(
+                    [*whose, each.kind, each.role, each.start, each.end, each.detail, each.verdict or "unreviewed"]
+                )
+        for by in get_args(Grouping):
+            add_group = _sheet(
+                book, f"By {by}", [by, "calls", *(f"{name}{end}" for name in MEASURES for end in ("", "_calls"))]
+            )
+            for group in selection.dashboard(by):
+                figures = (cell for figure in group.figures.values() for cell in (figure.value, figure.calls))
+                add_group([group.name, group.calls, *figures])
+
+
+def _sheet(book: xlsxwriter.Workbook, name: str, header: Sequence[str]) -> Callable[[Sequence[Cell]], None]:
+    sheet, rows = book.add_worksheet(name), count(1)
+    sheet.set_column(0, len(header) - 1, 16)
+    sheet.write_row(0, 0, header, book.add_format({"bold": True}))
+    sheet.freeze_panes(1, 0)
+
+    def add(cells: Sequence[Cell]) -> None:
+        if (row := next(rows)) >= _MOST_ROWS:
+            raise CallReviewError(f"{name} would have more rows than Excel holds: narrow the query")
+        for column, cell in enumerate(cells):
+            if isinstance(cell, str):  # `write` would still take {=…} for a formula
+                sheet.write_string(row, column, printable(cell))
+            else:
+                sheet.write(row, column, cell)
+
+    return add

@@ -1,0 +1,198 @@
+"""The call list with its search box. Views, filters and the order are all words in the one query."""
+
+import re
+from functools import partial
+
+from msgspec.structs import replace
+from PySide6.QtCore import QSignalBlocker, QTimer, Signal
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QInputDialog, QLineEdit, QMenu, QToolButton, QVBoxLayout, QWidget
+
+from callreview.core.errors import CallReviewError
+from callreview.core.query import quoted
+from callreview.gui.background import Background
+from callreview.gui.call_list import CallList
+from callreview.gui.calls_model import PAGE
+from callreview.gui.parts import fill, label
+from callreview.library.entry import Entry
+from callreview.library.library import Library
+from callreview.library.search import CHOICES, SORTS
+
+VIEWS = {
+    "All calls": "",
+    "Review queue": "is:unreviewed sort:score",
+    "Suspicious": "is:suspicious sort:score",
+    "Unsure": "is:unsure sort:doubt",
+    "No agent": "is:no-agent",
+    "Failed": "is:failed",
+}
+_TYPING_PAUSE, _WHILE_SCANNING = 150, 1000  # ms
+_MOST_IN_A_MENU = 200
+_HELP = (
+    'refund  "credit card"  agent:sorry  never:recorded  manager OR supervisor  first:30\n'
+    "since:2026-03-01  by:204  caller:2025550143  score:>0.5  length:>5m"
+)
+_FILTERS: dict[str, dict[str, str]] = {
+    "Review": {name.capitalize(): f"is:{name}" for name in ("unreviewed", "confirmed", "dismissed", "unusable")},
+    "Finding": {name.replace("-", " ").capitalize(): f"has:{name}" for name in CHOICES["has"]},
+    "Date": {"Since yesterday": "since:yesterday", "Last 7 days": "since:7d", "Last 30 days": "since:30d"},
+    "Length": {"Under a minute": "length:<1m", "Over 5 minutes": "length:>5m", "Over 15 minutes": "length:>15m"},
+    "Score": {"Over 0.2": "score:>0.2", "Over 0.9": "score:>0.9"},
+    "Customer's sentiment": {name.capitalize(): f"sentiment:{name}" for name in ("negative", "neutral", "positive")},
+    "Direction": {name.capitalize(): f"direction:{name}" for name in CHOICES["direction"]},
+    "Words": {"In the first 30 s": "first:30", "In the last 30 s": "last:30"},
+}
+
+
+class Finder(QWidget):
+    edit_saved = Signal()
+    saved_changed = Signal()
+
+    def __init__(self, library: Library, background: Background, calls: CallList) -> None:
+        super().__init__()
+        self._library, self._background, self._list = library, background, calls
+        self.open_line = 0  # stays selected when the list is read again
+        self._listed, self._opens_first = "", False
+        self.box = QLineEdit(placeholderText="Search what was said", clearButtonEnabled=True)
+        self.box.setAccessibleName("Search")
+        self.box.setToolTip(_HELP)
+        self.view = QComboBox(placeholderText="Search")
+        self.view.setAccessibleName("View")
+        self.count, self.problem = label(style="muted", wrap=True), label(style="notice", wrap=True)
+        self.filters, self.sorts = QMenu(self), QMenu(self)
+        for name in SORTS:
+            self.sorts.addAction(name.replace("-", " ").capitalize(), partial(self._sort_by, name))
+        self._timer = QTimer(self, singleShot=True)
+        tools = fill(
+            QHBoxLayout(), self.view, _menu_button("Filter", self.filters), _menu_button("Sort", self.sorts), spacing=4
+        )
+        tools.setStretch(0, 1)
+        fill(QVBoxLayout(self), self.box, tools, self.problem, calls, self.count, spacing=6)
+        self.problem.hide()
+        self.show_views()
+
+        self._timer.timeout.connect(self.reload)
+        self.box.textChanged.connect(lambda: self._timer.start(_TYPING_PAUSE))
+        self.box.returnPressed.connect(self._open_first)
+        self.view.currentIndexChanged.connect(lambda: self.search(self.view.currentData()))
+        self.filters.aboutToShow.connect(self._fill_filters)
+
+    @property
+    def query(self) -> str:
+        return self.box.text()
+
+    def search(self, query: str) -> None:
+        self.box.setText(query)
+        self.reload()
+
+    def reload_soon(self, at_once: bool = False) -> None:
+        if at_once or not self._timer.isActive():
+            self._timer.start(0 if at_once else _WHILE_SCANNING)
+
+    def reload(self) -> None:
+        self._timer.stop()
+        query, library = self.query, self._library
+
+        def read() -> tuple[list[int], list[Entry]] | str:
+            try:
+                lines = library.search(query).lines()
+            except CallReviewError as error:
+                return str(error)
+            return lines, library.entries_at(lines[:PAGE])
+
+        with QSignalBlocker(self.view):
+            self.view.setCurrentIndex(self.view.findData(query.strip()))
+        self._background.run("list", read, self._show)
+
+    def show_views(self) -> None:
+        with QSignalBlocker(self.view):
+            self.view.clear()
+            for name, query in (VIEWS | self._library.saved.views).items():
+                self.view.addItem(name, query)
+            self.view.setCurrentIndex(self.view.findData(self.query.strip()))
+
+    def select_open_call(self) -> None:
+        if not self._list.chosen():
+            self._list.select_quietly([self.open_line])
+
+    def _show(self, found: tuple[list[int], list[Entry]] | str) -> None:
+        self.problem.setVisible(isinstance(found, str))
+        self.problem.setText(found if isinstance(found, str) else "")
+        lines, page = ([], []) if isinstance(found, str) else found
+        chosen, scrolled = self._list.chosen(), self._list.verticalScrollBar().value()
+        self._list.calls.show_lines(lines, page)
+        self._list.select_quietly(chosen if len(chosen) > 1 else [self.open_line])
+        if self.query == self._listed:
+            self._list.doItemsLayout()
+            self._list.verticalScrollBar().setValue(scrolled)
+        else:
+            self._list.start_over()
+        if self._opens_first:
+            self._opens_first = False
+            self._list.clearSelection()
+            self._list.start_over()
+            self._list.step(1)
+        self._listed, counted = self.query, f"Calls: {len(lines):,}"
+        self.count.setText(counted)
+        self._background.run(
+            "without an agent",
+            lambda: self._library.search("is:no-agent").count(),
+            lambda count: self.count.setText(
+                counted + f"  ·  without an agent: {count:,}" * bool(count and not self.query)
+            ),
+        )
+
+    def _fill_filters(self) -> None:
+        """Rules, agents and teams change, so it is made when it opens."""
+        self.filters.clear()
+        menus = _FILTERS | {"Rule": {name: f"rule:{quoted(name)}" for name in self._library.saved.rules}}
+        for title, choices in menus.items():
+            self._add_choices(self.filters.addMenu(title), choices)
+        agents, teams = (self.filters.addMenu(title) for title in ("Agent", "Team"))
+        self._background.run("agents", partial(self._library.names, "who"), partial(self._add_names, agents, "by"))
+        self._background.run("teams", partial(self._library.names, "team"), partial(self._add_names, teams, "team"))
+        self.filters.addSeparator()
+        self.filters.addAction("Save as a view…", partial(self._ask_to_save, "view"))
+        self.filters.addAction("Save as a rule…", partial(self._ask_to_save, "rule"))
+        self.filters.addAction("Rules and views…", self.edit_saved.emit)
+
+    def _add_names(self, menu: QMenu, key: str, names: list[str]) -> None:
+        self._add_choices(menu, {name: f"{key}:{quoted(name)}" for name in names[:_MOST_IN_A_MENU]})
+
+    def _add_choices(self, menu: QMenu, choices: dict[str, str]) -> None:
+        for title, words in choices.items():
+            menu.addAction(title.replace("&", "&&"), partial(self._narrow, words))
+
+    def _narrow(self, words: str) -> None:
+        self.search(f"{self.query} {words}".strip())
+
+    def _open_first(self) -> None:
+        self._opens_first = True
+        self._list.setFocus()
+        self.reload()
+
+    def _sort_by(self, name: str) -> None:
+        """The same order again reverses it."""
+        reverse = f"sort:{name}" in self.query.split()
+        self.search(f"{re.sub(r'(^| )sort:[a-z-]+', '', self.query)} sort:{'-' * reverse}{name}".strip())
+
+    def save_as(self, kind: str, name: str) -> None:
+        saved, added = self._library.saved, {name.strip(): self.query.strip()}
+        changed = (
+            replace(saved, views=saved.views | added) if kind == "view" else replace(saved, rules=saved.rules | added)
+        )
+        self._background.write(partial(self._library.save_searches, changed), lambda _: self.saved_changed.emit())
+
+    def _ask_to_save(self, kind: str) -> None:
+        dialog = QInputDialog(self)
+        dialog.setWindowTitle(f"Save as a {kind}")
+        dialog.setLabelText("Name:")
+        dialog.textValueSelected.connect(partial(self.save_as, kind))
+        dialog.finished.connect(dialog.deleteLater)
+        dialog.open()
+
+
+def _menu_button(text: str, menu: QMenu) -> QToolButton:
+    made = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
+    made.setText(text)
+    made.setMenu(menu)
+    return made

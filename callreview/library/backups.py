@@ -1,0 +1,102 @@
+"""Daily back-ups of people's work. They hold no transcript: that can be made again from the recordings."""
+
+from collections.abc import Collection
+from datetime import date, datetime
+from pathlib import Path
+
+import msgspec
+
+from callreview.core.errors import CallReviewError
+from callreview.core.files import write_private
+from callreview.library.database import Database
+from callreview.library.schema import FORMAT_VERSION, WORK_TABLES
+
+_KEPT = 30
+_FILES = ("searches.json", "patterns.txt", "roster.json", "words/*.txt")
+_NEVER_UNDONE = ("masks", "deleted")  # a restore must not bring back what was erased
+
+
+class _Backup(msgspec.Struct):
+    version: int
+    tables: dict[str, list[list[str | float | None]]]  # a row starts with its call's id
+    files: dict[str, str]
+
+
+class Backups:
+    def __init__(self, database: Database) -> None:
+        self._database, self._folder = database, database.folder / "backups"
+
+    def names(self) -> list[str]:
+        """Newest first."""
+        return sorted((path.stem for path in self._folder.glob("*.json")), reverse=True)
+
+    def make_daily(self) -> None:
+        """Unless nothing has changed, so that idle days push out no older back-up."""
+        names = self.names()
+        if date.today().isoformat() in names:
+            return
+        backup = self._current()
+        content = msgspec.json.encode(backup)
+        if (any(backup.tables.values()) or backup.files) and not (
+            names and self._path(names[0]).read_bytes() == content
+        ):
+            write_private(self._path(date.today().isoformat()), content)
+            for name in self.names()[_KEPT:]:
+                self._path(name).unlink(missing_ok=True)
+
+    def restore(self, name: str) -> set[str]:
+        """What it replaces is backed up first. Gives the calls whose work may have changed."""
+        if name not in self.names():
+            raise CallReviewError(f"there is no back-up {name}; there are: {', '.join(self.names()) or 'none'}")
+        backup = self._read(name)
+        with self._database.writing() as connection:
+            before = self._current()
+            write_private(self._path(f"{datetime.now():%Y-%m-%d-%H%M%S}-before-restoring"), msgspec.json.encode(before))
+            for table in before.tables:
+                if table not in _NEVER_UNDONE:
+                    connection.execute(f"DELETE FROM {table}")
+                for row in backup.tables.get(table, ()):
+                    connection.execute(f"INSERT OR IGNORE INTO {table} VALUES ({', '.join('?' * len(row))})", row)
+        for file, text in backup.files.items():
+            if (
+                len(Path(file).parts) <= 2
+                and any(Path("/", file).match(f"/{pattern}") for pattern in _FILES)
+                and not Path(file).is_absolute()
+            ):
+                write_private(self._database.folder / file, text.encode())
+        return {str(row[0]) for each in (before, backup) for table in WORK_TABLES for row in each.tables.get(table, ())}
+
+    def forget(self, call_ids: Collection[str]) -> None:
+        for name in self.names():
+            try:
+                backup = self._read(name)
+            except CallReviewError:  # what cannot be cleaned cannot be kept
+                self._path(name).unlink()
+                continue
+            for table in WORK_TABLES:
+                backup.tables[table] = [row for row in backup.tables.get(table, ()) if row[0] not in call_ids]
+            write_private(self._path(name), msgspec.json.encode(backup))
+
+    def _current(self) -> _Backup:
+        root = self._database.folder
+        return _Backup(
+            FORMAT_VERSION,
+            {
+                table: list(map(list, self._database.rows(f"SELECT * FROM {table}")))
+                for table in (*WORK_TABLES, "deleted")
+            },
+            {
+                path.relative_to(root).as_posix(): path.read_text(encoding="utf-8-sig")
+                for pattern in _FILES
+                for path in sorted(root.glob(pattern))
+            },
+        )
+
+    def _read(self, name: str) -> _Backup:
+        try:
+            return msgspec.json.decode(self._path(name).read_bytes(), type=_Backup)
+        except msgspec.MsgspecError as error:
+            raise CallReviewError(f"the back-up {name} is damaged: {error}") from error
+
+    def _path(self, name: str) -> Path:
+        return self._folder / f"{name}.json"

@@ -1,0 +1,70 @@
+"""Figures by agent, team or week. Each knows how many calls it rests on, and the query that lists them."""
+
+from typing import Literal, NamedTuple
+
+from callreview.core.query import quoted
+from callreview.library.database import Database
+from callreview.library.search import Search
+
+Grouping = Literal["agent", "team", "week"]
+
+
+class Measure(NamedTuple):
+    title: str
+    form: str
+    total: str  # SQL, over the scored calls
+    basis: str  # of the calls that it rests on
+    query: str  # lists the calls behind it
+
+
+MEASURES = {
+    "confirmed": Measure("Confirmed", "{:.1%}", "review = 'confirmed'", "*", "is:confirmed sort:score"),
+    "unreviewed": Measure("Unreviewed", "{:.1%}", "review = 'unreviewed'", "*", "is:unreviewed sort:score"),
+    "dismissed": Measure("Dismissed", "{:.1%}", "review = 'dismissed'", "*", "is:dismissed"),
+    "greeting": Measure("Greeted", "{:.0%}", "greeting", "greeting", "greeting:known sort:greeting"),
+    "silence": Measure("Silence", "{:.0f} s", "silence", "silence", "is:timed sort:silence"),
+    "interruptions": Measure("Interruptions", "{:.2f}", "interruptions", "silence", "is:timed sort:interruptions"),
+    "talk_ratio": Measure("Talk ratio", "{:.0%}", "talk_ratio", "silence", "is:timed sort:talk-ratio"),
+    "sentiment": Measure("Sentiment", "{:+z.2f}", "sentiment", "sentiment", "sentiment:any sort:sentiment"),
+}
+_COLUMNS: dict[Grouping, tuple[str, str, str]] = {
+    "agent": ("who", "by", "is:no-agent"),
+    "team": ("team", "team", "is:no-team"),
+    "week": ("week", "week", ""),
+}
+
+
+class Figure(NamedTuple):
+    value: float | None
+    total: float  # for a rate, the number of calls that it counts
+    calls: int
+
+
+class Group(NamedTuple):
+    name: str | None  # None: unknown
+    query: str
+    calls: int
+    figures: dict[str, Figure]
+
+
+def dashboard(database: Database, search: Search, text: str, by: Grouping) -> list[Group]:
+    """Weeks in order. Agents and teams are ranked by confirmed flags alone: an unreviewed one is only a suspicion."""
+    column, key, unknown = _COLUMNS[by]
+    sums = ", ".join(f"total({measure.total}), count({measure.basis})" for measure in MEASURES.values())
+    rows = database.rows(
+        f"SELECT {column}, count(*), {sums} FROM calls WHERE status = 'ok' AND {search.where} GROUP BY {column}",
+        *search.values,
+    )
+    groups = []
+    for name, calls, *pairs in rows:
+        figures = (
+            Figure(total / count if count else None, total, count)
+            for total, count in zip(pairs[::2], pairs[1::2], strict=True)
+        )
+        # An open quote in the text would swallow what follows it.
+        closed = text + '"' * (text.count('"') % 2)
+        query = f"{closed} is:ok {unknown if name is None else f'{key}:{quoted(name)}'}".strip()
+        groups.append(Group(name, query, calls, dict(zip(MEASURES, figures, strict=True))))
+    if by != "week":
+        groups.sort(key=lambda group: (group.name is None, -(group.figures["confirmed"].value or 0)))
+    return groups

@@ -1,0 +1,101 @@
+"""Writing the call list's columns: whose call it is, and what its analysis comes to."""
+
+import sqlite3
+from collections.abc import Mapping
+from datetime import date, datetime, timedelta
+from typing import get_args
+
+import msgspec
+
+from callreview.analysis.said import ROLES, Said, call_seconds
+from callreview.core.analysis import CONDUCT, Analysis, FindingKind
+from callreview.core.conversation import Metadata
+from callreview.library.entry import Review
+
+KIND_BITS = {kind: 1 << place for place, kind in enumerate(get_args(FindingKind))}
+FIRST_MARK = 0x10000  # from here on, every character takes four bytes
+
+_LAST_MARK = 0x10FFFF
+_LONGEST_INDEXED = 24 * 3600  # seconds; a chat's times may span weeks
+_NATIONAL_DIGITS = 10
+
+
+def caller_key(customer: str) -> str:
+    """One number, whether it is written with its country code or with a trunk zero."""
+    digits = "".join(filter(str.isdecimal, customer))
+    return digits[-_NATIONAL_DIGITS:].lstrip("0") if digits and not any(map(str.isalpha, customer)) else customer
+
+
+def monday_of(day: str) -> str:
+    parsed = date.fromisoformat(day)
+    return (parsed - timedelta(parsed.weekday())).isoformat()
+
+
+def write_origin(connection: sqlite3.Connection, line: int, metadata: Metadata, described: str) -> None:
+    """Without a time of its own, the line keeps its file's."""
+    who = metadata.agent_name or metadata.agent
+    columns = {"who": who, "agent": metadata.agent, "team": metadata.team, "direction": metadata.direction}
+    columns |= {"caller": metadata.customer and caller_key(metadata.customer)}
+    _update(connection, "calls", line, columns | (dated(metadata.started) if metadata.started else {}))
+    _update(connection, "details", line, {"metadata": msgspec.json.encode(metadata), "described": described})
+
+
+def dated(moment: str) -> dict[str, str]:
+    return {"moment": moment, "day": moment[:10], "week": monday_of(moment[:10])}
+
+
+def written_at(stamp: str) -> str:
+    nanoseconds = stamp.rpartition(":")[2]
+    moment = datetime.fromtimestamp(int(nanoseconds) // 10**9) if nanoseconds else datetime.now()
+    return moment.isoformat(timespec="seconds")
+
+
+def write_summary(connection: sqlite3.Connection, line: int, analysis: Analysis, rules: str) -> None:
+    counted = [finding for finding in analysis.findings if finding.verdict != "dismissed"]
+    # A customer's abuse is marked in the call, but must not come up under the agent's name.
+    kinds = {finding.kind for finding in counted if finding.kind not in CONDUCT or finding.role == "agent"}
+    mood, metrics = analysis.sentiment.get("customer"), analysis.metrics
+    columns = {
+        "status": analysis.status,
+        "duration": analysis.conversation.duration,
+        "score": analysis.suspicion.score if analysis.suspicion else None,
+        "review": review_of(analysis),
+        "doubt": analysis.doubt,
+        "kinds": sum(KIND_BITS[kind] for kind in kinds),
+        "greeting": analysis.greeting.found,
+        "silence": metrics.silence,
+        "interruptions": None if metrics.over_talk is None else sum(each.kind == "interruption" for each in counted),
+        "talk_ratio": metrics.talk_ratio,
+        "mood": mood.label if mood else None,
+        "sentiment": mood.score if mood else None,
+    }
+    _update(connection, "calls", line, columns)
+    _update(connection, "details", line, {"reason": analysis.status_reason, "rules": rules})
+    _index(connection, line, analysis)
+
+
+def review_of(analysis: Analysis) -> Review | None:
+    verdicts = {each.verdict for each in analysis.findings if each.kind in CONDUCT and each.role == "agent"}
+    if verdicts & {"confirmed", "missed"}:
+        return "confirmed"
+    return "unreviewed" if None in verdicts else "dismissed" if verdicts else None
+
+
+def _index(connection: sqlite3.Connection, line: int, analysis: Analysis) -> None:
+    seconds = call_seconds(analysis.conversation)
+    row: list[object] = [line]
+    for role in ROLES:
+        said = Said(analysis.conversation, analysis.roles, role)
+        marked = range(seconds + 1) if said.text.strip() and 0 < seconds <= _LONGEST_INDEXED else ()
+        row += [
+            said.text.decode(),
+            "".join(chr(min(_LAST_MARK, FIRST_MARK + said.offset_at(second))) for second in marked),
+        ]
+    if connection.execute("SELECT * FROM said WHERE line = ?", [line]).fetchone() != tuple(row):
+        connection.execute("DELETE FROM said WHERE line = ?", [line])
+        connection.execute("INSERT INTO said VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+
+
+def _update(connection: sqlite3.Connection, table: str, line: int, columns: Mapping[str, object]) -> None:
+    names = ", ".join(f"{name} = ?" for name in columns)
+    connection.execute(f"UPDATE {table} SET {names} WHERE line = ?", [*columns.values(), line])

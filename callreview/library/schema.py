@@ -1,0 +1,105 @@
+"""The database's tables."""
+
+FORMAT_VERSION = 1
+
+# What people decided, by call. A new analysis leaves these alone, and they are what is backed up.
+WORK_TABLES = ("agent_choices", "assignments", "masks", "verdicts")
+
+TABLES = """
+-- The call list: a line for each call, and for each file that is waiting or has failed, which has no call_id.
+-- It is narrow, because sorting and filtering read all of it.
+CREATE TABLE IF NOT EXISTS calls (
+    line INTEGER PRIMARY KEY AUTOINCREMENT,
+    call_id TEXT UNIQUE,
+    status TEXT,
+    day TEXT NOT NULL,
+    week TEXT NOT NULL,
+    moment TEXT NOT NULL,  -- when it started, or else when its file was written
+    who TEXT COLLATE NOCASE,  -- the agent's name, or else their number
+    agent TEXT COLLATE NOCASE,
+    team TEXT COLLATE NOCASE,
+    caller TEXT COLLATE NOCASE,
+    direction TEXT,
+    duration REAL,
+    score REAL,
+    review TEXT,
+    doubt REAL,
+    kinds INTEGER NOT NULL DEFAULT 0,
+    greeting INTEGER,
+    silence REAL,
+    interruptions INTEGER,
+    talk_ratio REAL,
+    mood TEXT,
+    sentiment REAL
+);
+CREATE TABLE IF NOT EXISTS details (
+    line INTEGER PRIMARY KEY REFERENCES calls ON DELETE CASCADE,
+    path BLOB NOT NULL,
+    other_half BLOB,
+    part INTEGER NOT NULL,
+    reason TEXT,
+    -- Whose call it is: as its file or side-car says, and with names, logs and the roster as of `described`.
+    own BLOB NOT NULL,
+    metadata BLOB NOT NULL,
+    described TEXT NOT NULL,
+    rules TEXT  -- by which the line was worked out from its conversation
+);
+CREATE INDEX IF NOT EXISTS details_by_description ON details (described);
+CREATE INDEX IF NOT EXISTS details_by_rules ON details (rules);
+
+-- Every file that has been seen. Copies share a line. `before` is the call that a changed file used to hold.
+CREATE TABLE IF NOT EXISTS files (
+    path BLOB PRIMARY KEY,
+    other_half BLOB,
+    stem BLOB NOT NULL,
+    stamp TEXT NOT NULL,
+    line INTEGER NOT NULL REFERENCES calls ON DELETE CASCADE,
+    before INTEGER
+);
+CREATE INDEX IF NOT EXISTS files_by_line ON files (line);
+CREATE INDEX IF NOT EXISTS files_by_stem ON files (stem);
+
+-- What the machine observed.
+CREATE TABLE IF NOT EXISTS conversations (
+    line INTEGER PRIMARY KEY REFERENCES calls ON DELETE CASCADE,
+    conversation BLOB NOT NULL
+);
+
+-- Each side's searchable words. A `_seconds` text has a character for each second, whose number says where in the
+-- words that second begins.
+CREATE TABLE IF NOT EXISTS said (
+    line INTEGER PRIMARY KEY REFERENCES calls ON DELETE CASCADE,
+    agent TEXT, agent_seconds TEXT, customer TEXT, customer_seconds TEXT, other TEXT, other_seconds TEXT
+);
+CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5(
+    agent, customer, other, content = said, content_rowid = line, tokenize = ascii, columnsize = 0
+);
+CREATE TRIGGER IF NOT EXISTS said_added AFTER INSERT ON said BEGIN
+    INSERT INTO words (rowid, agent, customer, other) VALUES (new.line, new.agent, new.customer, new.other);
+END;
+CREATE TRIGGER IF NOT EXISTS said_removed AFTER DELETE ON said BEGIN
+    INSERT INTO words (words, rowid, agent, customer, other)
+    VALUES ('delete', old.line, old.agent, old.customer, old.other);
+END;
+
+-- Hashes by which a scan knows what was deleted.
+CREATE TABLE IF NOT EXISTS deleted (mark TEXT PRIMARY KEY) WITHOUT ROWID;
+-- Has a row from an erasure until its traces are gone too, so that a kill between the two is made good.
+CREATE TABLE IF NOT EXISTS to_purge (call_id TEXT);
+
+CREATE TABLE IF NOT EXISTS agent_choices (call_id TEXT PRIMARY KEY, agent TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS assignments (call_id TEXT PRIMARY KEY, agent TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS masks (
+    call_id TEXT NOT NULL, start REAL NOT NULL, finish REAL NOT NULL, PRIMARY KEY (call_id, start, finish)
+);
+CREATE TABLE IF NOT EXISTS verdicts (
+    call_id TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    role TEXT,
+    start REAL NOT NULL,
+    finish REAL NOT NULL,
+    outcome TEXT NOT NULL,
+    given TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP
+);
+CREATE INDEX IF NOT EXISTS verdicts_by_call ON verdicts (call_id);
+"""

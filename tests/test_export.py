@@ -1,0 +1,134 @@
+"""Each format, read back by something that did not write it."""
+
+import base64
+import io
+import json
+from contextlib import closing
+from html.parser import HTMLParser
+
+import av
+import openpyxl
+import pandas
+import pypdf
+import pytest
+import soundfile
+from pyannote.database.util import load_rttm
+
+from callreview.audio.decode import decode
+from callreview.audio.keypad import find_keys
+from callreview.cli.main import main
+from callreview.core.progress import quiet
+from callreview.core.source import Source
+from callreview.jobs.analyse import observe
+from tests.stock import HOSTILE, stock
+
+
+@pytest.fixture
+def library(tmp_path):
+    with closing(stock(tmp_path)) as opened:
+        yield opened
+
+
+@pytest.fixture
+def export(library, tmp_path):
+    def run(kind, *query, code=0, name="out"):
+        path = tmp_path / f"{name}.{kind}" if "." not in name else tmp_path / name
+        assert main(["export", *query, "--format", kind, "--out", str(path), "--library", str(library.folder)]) == code
+        return path
+
+    return run
+
+
+def test_csv(library, export):
+    library.files.assign(library.entries("id:c"), "=cmd|x")
+    table = pandas.read_csv(export("csv"), dtype=str, keep_default_na=False).set_index("id")
+    assert table.loc["b", ["agent_name", "review", "flags_unreviewed", "flags_confirmed"]].tolist() == [
+        "Sam Hale",
+        "unreviewed",
+        "1",
+        "0",
+    ]
+    assert (table.loc["c", "agent"], table.loc["d", "status"], table.loc["d", "score"]) == ("'=cmd|x", "unusable", "")
+
+
+def test_xlsx(library, export):
+    library.files.assign(library.entries("id:c"), "{=1+1}")
+    book = openpyxl.load_workbook(export("xlsx"))
+    assert book.sheetnames == ["Calls", "Findings", "By agent", "By team", "By week"]
+    assert "f" not in {cell.data_type for sheet in book for row in sheet.iter_rows() for cell in row}
+    assert [row[5] for row in book["Calls"].values] == ["agent", None, "{=1+1}", "207", "204"]
+    assert ("Sam Hale", "insult", "agent", "unreviewed") in [(*row[2:5], row[8]) for row in book["Findings"].values]
+
+
+def test_jsonl(export):
+    (record,) = map(json.loads, export("jsonl", "manager").read_text().splitlines())
+    assert (record["id"], record["metadata"]["team"], record["suspicion"]["suspicious"]) == ("b", "Sales", True)
+    assert export("jsonl", "nothing-like-it").read_text() == ""
+
+
+@pytest.mark.parametrize("kind", ["srt", "vtt"])
+def test_subtitles(export, kind):
+    with av.open(export(kind, "id:c")) as container:
+        packets = [packet for packet in container.demux() if packet.size]
+        texts = [each.ass.decode() for packet in packets for each in packet.decode()]
+        assert [float(packet.pts * packet.time_base) for packet in packets] == [1, 10, 20]
+    assert "<b>bold</b> <script>" in texts[2].replace("\u2060", "") and "{\\b1}" not in texts[2]
+    assert len(list(export(kind, name="all").iterdir())) == 3
+
+
+def test_rttm(export):
+    annotation = load_rttm(export("rttm"))["external-207-2025550143-20260310-090000-1773133200.2"]
+    assert annotation.labels() == ["agent_1", "customer_1"]
+    assert annotation.label_duration("customer_1") == pytest.approx(4.5)
+
+
+class Page(HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.tags, self.attributes, self.text = set(), set(), ""
+        self.feed(path.read_text("utf-8"))
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.attributes.update(name for name, _ in attributes)
+
+    def handle_data(self, data):
+        self.text += data
+
+
+def test_html(export):
+    call, period = Page(export("html", "id:c")), Page(export("html"))
+    assert HOSTILE in call.text and "=1+1 &lt;i&gt;" in call.text
+    assert (
+        "svg" in call.tags
+        and not call.tags & {"script", "b", "i", "link", "img"}
+        and not call.attributes & {"src", "href"}
+    )
+    assert "Flags that nobody has reviewed: 1" in period.text and "Flags that a reviewer confirmed: 0" in period.text
+
+
+def test_pdf(export):
+    call, period = (
+        "".join(page.extract_text() for page in pypdf.PdfReader(export("pdf", *query)).pages)
+        for query in (["id:c"], [])
+    )
+    assert "I'm Zoë" in call and "<b>bold</b>" in call
+    assert "Sam Hale" in period and "idiot" in period
+
+
+def test_a_vcon_holds_muted_audio_and_opens_again(data, engines, library, export):
+    source = Source((data / "awkward" / "scripted" / "02-card-dtmf.opus",))
+    library.add([source])
+    library.save(source, next(observe(source, engines, quiet)))
+    path = export("vcon", "has:card-data")
+    vcon = json.loads(path.read_text())
+    (dialog,) = vcon["dialog"]
+    assert sorted(vcon["parties"][side]["role"] for side in dialog["parties"]) == ["agent", "customer"]
+    assert soundfile.info(io.BytesIO(base64.urlsafe_b64decode(dialog["body"] + "=="))).duration == pytest.approx(
+        dialog["duration"]
+    )
+    assert not any(find_keys(decode(Source((path,))), side) for side in (0, 1))
+
+
+def test_a_recording_is_never_overwritten(export):
+    assert export("csv", code=1, name="20260317-090000.wav").read_text() == "d"

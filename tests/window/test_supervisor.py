@@ -1,0 +1,133 @@
+"""A supervisor's morning in the window."""
+
+from contextlib import closing
+
+import pytest
+from PySide6.QtCore import QPointF, Qt
+
+from callreview.core.source import Source
+from callreview.settings import DEMO_CALL
+from tests.benchmark.calls import altered_copies
+from tests.builders import kinds
+from tests.stock import stock
+from tests.window.conftest import PATIENCE
+
+
+@pytest.fixture
+def stocked(qtbot, make_window, library, tmp_path):
+    with closing(stock(tmp_path)):
+        library.reload()
+    window = make_window()
+    qtbot.waitUntil(lambda: len(window.calls.entries) == 4)
+    return window
+
+
+def listed(window):
+    return "".join(entry.call_id for entry in window.calls.entries)
+
+
+@pytest.mark.usefixtures("data")
+def test_a_scan_fills_the_review_queue_and_can_be_paused(qtbot, make_window, tmp_path):
+    altered_copies(tmp_path / "night", 5, seconds=16)
+    (tmp_path / "night" / "rude.opus").write_bytes(DEMO_CALL.read_bytes())
+    (tmp_path / "night" / "bad.wav").write_text("not audio")
+    window = make_window()
+    window.finder.view.setCurrentText("Review queue")
+    page = window.scan
+    page.folder.setText(str(tmp_path / "night"))
+    page.start.click()
+    qtbot.waitUntil(lambda: window.worker.backlog > 0, timeout=PATIENCE)
+    page.pause.click()
+    qtbot.waitUntil(lambda: [entry.title for entry in window.calls.entries] == ["rude.opus"], timeout=PATIENCE)
+    assert page.state.text().startswith("Paused") and window.worker.backlog > 0
+    page.pause.click()
+    qtbot.waitUntil(lambda: page.state.text() == "Done", timeout=PATIENCE)
+    assert page.counts.text().startswith("6 analysed") and page.counts.text().endswith("1 flagged, 1 failed")
+    assert page.found.count() == 2
+
+
+def test_a_hit_plays_from_its_word(qtbot, make_window, demo):
+    window = make_window()
+    qtbot.keyClick(window, Qt.Key_F, Qt.ControlModifier)
+    qtbot.keyClicks(window.finder.box, 'customer:"excuse me')
+    qtbot.keyClick(window.finder.box, Qt.Key_Return)
+    qtbot.waitUntil(lambda: window.review.transport.player.playing, timeout=PATIENCE)
+    assert window.review.timeline.position == pytest.approx(window.call.hits[0].start, abs=0.5)
+    assert "Excuse me" in window.call.hits[0].text
+
+
+def test_filters_sorting_and_saved_views_and_rules(qtbot, stocked, library):
+    finder = stocked.finder
+    finder.filters.aboutToShow.emit()
+    teams = next(each.menu() for each in finder.filters.actions() if each.text() == "Team")
+    qtbot.waitUntil(lambda: len(teams.actions()) == 2)
+    teams.actions()[0].trigger()
+    qtbot.waitUntil(lambda: listed(stocked) == "ca")
+    next(each for each in finder.sorts.actions() if each.text() == "Length").trigger()
+    qtbot.waitUntil(lambda: listed(stocked) == "ac")
+    finder.save_as("view", "Billing")
+    qtbot.waitUntil(lambda: finder.view.currentText() == "Billing")
+    finder.search("since:soon")
+    qtbot.waitUntil(lambda: "not a day" in finder.problem.text())
+
+    finder.search("id:c")
+    qtbot.waitUntil(lambda: listed(stocked) == "c")
+    stocked.list.step(1)
+    dialog = stocked.edit_saved()
+    dialog.rules.item(4, 0).setText("Hardship")
+    dialog.rules.item(4, 1).setText('customer:"can\'t pay"')
+    dialog.rules.item(4, 0).setCheckState(Qt.Checked)
+    dialog.save.click()
+    qtbot.waitUntil(lambda: bool(stocked.call.analysis and kinds(stocked.call.analysis, "rule")))
+
+
+def test_the_dashboard_clicks_through_and_no_key_judges_a_call_out_of_sight(qtbot, stocked, library):
+    stocked.show_calls("is:unreviewed")
+    qtbot.waitUntil(lambda: listed(stocked) == "b")
+    stocked.list.step(1)
+    qtbot.waitUntil(lambda: stocked.call.analysis is not None)
+    findings = stocked.call.analysis.findings
+    stocked.review.findings.list.setCurrentRow(findings.index(kinds(stocked.call.analysis, "insult")[0]))
+    qtbot.keyClick(stocked, Qt.Key_3, Qt.ControlModifier)
+    qtbot.keyClick(stocked, Qt.Key_C)
+    board = stocked.dashboard
+    qtbot.waitUntil(lambda: board.table.rowCount() == 2)
+    assert [board.table.item(1, column).text() for column in range(4)] == [
+        "Sam Hale",
+        "1",
+        "0.0% (0 of 1)",
+        "100.0% (1 of 1)",
+    ]
+    assert library.entries("is:confirmed") == []
+
+    qtbot.mouseClick(
+        board.table.viewport(), Qt.LeftButton, pos=board.table.visualItemRect(board.table.item(0, 1)).center()
+    )
+    qtbot.waitUntil(lambda: listed(stocked) == "ca" and stocked.tabs.currentIndex() == 0)
+    stocked.tabs.setCurrentWidget(board)
+    qtbot.wait(100)
+    bar = board.plot.mapFromScene(board.plot.getViewBox().mapViewToScene(QPointF(1, 50)))
+    qtbot.mouseClick(board.plot.viewport(), Qt.LeftButton, pos=bar)
+    qtbot.waitUntil(lambda: listed(stocked) == "b" and "is:unreviewed" in stocked.finder.query)
+
+
+def test_retention_previews_and_the_listed_calls_are_exported(qtbot, stocked, tmp_path):
+    dialog = stocked.menu.ask_to_delete([])
+    qtbot.waitUntil(lambda: dialog.count.text() == "Calls to delete: 0")
+    assert not dialog.delete.isEnabled()
+    qtbot.keyClicks(dialog.customer, "202 555 0143")
+    qtbot.waitUntil(lambda: dialog.preview.count() == 2 and dialog.delete.isEnabled())
+    dialog.delete.click()
+    qtbot.waitUntil(lambda: listed(stocked) == "dc")
+    stocked.menu.export_to("", "csv", tmp_path / "out.csv")
+    qtbot.waitUntil(lambda: stocked.status.currentMessage().endswith("out.csv: 2."), timeout=PATIENCE)
+
+
+def test_a_missing_recording_is_relinked(qtbot, make_window, demo, library, tmp_path):
+    moved = demo.path.rename(tmp_path / "elsewhere.opus")
+    window = make_window()
+    window.open_paths([demo.path])
+    qtbot.waitUntil(window.review.relink.isVisible)
+    window.menu.relink_to(moved)
+    qtbot.waitUntil(lambda: window.call.audio.recording is not None, timeout=PATIENCE)
+    assert [entry.source for entry in library.entries()] == [Source((moved,))]
