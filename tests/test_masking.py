@@ -52,6 +52,7 @@ def test_spoken_numbers(said, digits):
         (["And the C V V?", "It is 817."], "It is [card]"),
         (["When does it expire?", "September 2029."], "[card]"),
         (["Expiry date?", "09/29"], "[card]"),
+        (["Go on.", "5425 2334 3010 9903", "And it end fate.", "O seven twenty seven two"], "[card]"),
         (["Next?", "817 is the security code."], "[card] is the security code."),
         (["Which card?", "The one ending in 5556."], "The one ending in [card]"),
         (["The card you used for the order?", "4000 0566"], "[card]"),

@@ -1,6 +1,6 @@
 """The one encoder pass: every channel's words, and what the voice models keep of its layers."""
 
-from collections.abc import Callable, Generator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 
 import numpy as np
@@ -15,6 +15,7 @@ from callreview.engines.mel import MelFrames
 from callreview.engines.recogniser import Hints, Recogniser, Speech
 
 Condenser = Callable[[Encoding], Floats]
+Listening = Generator[tuple[Chunk, list[Word]], None, None]
 
 _CHUNKS_TO_FIT = 12
 
@@ -45,16 +46,19 @@ class Listener:
         longest = sorted(self.chunks, key=lambda chunk: -chunk.length)
         self.hints = Hints(vocabulary, recogniser.language(chunk.samples(recording) for chunk in longest))
 
-    def listen(self, condensers: Mapping[str, Condenser]) -> Generator[tuple[Chunk, list[Word]], None, None]:
-        """Each chunk as soon as it and those before it are done. Closing the iterator drops the rest."""
+    def listen(self, condensers: Mapping[str, Condenser]) -> Listening:
+        """Starts at once, and gives each chunk when it and those before it are done. Closing that drops the rest."""
 
         def hear(chunk: Chunk) -> tuple[Chunk, list[Word], dict[str, Floats]]:
             words, encoding = self._recogniser.recognise(self._speech(chunk), self.hints)
             kept = {name: condense(encoding).astype(np.float16) for name, condense in condensers.items()}
             return chunk, chunk.placed(words, self.recording.duration), kept
 
+        return self._collect(self.pool.map(hear, self.chunks))
+
+    def _collect(self, heard: Iterator[tuple[Chunk, list[Word], dict[str, Floats]]]) -> Listening:
         length = int((self.recording.duration + 1) * ENCODER_FRAME_RATE)
-        for chunk, words, kept in self.pool.map(hear, self.chunks):
+        for chunk, words, kept in heard:
             self.words[chunk.channel] += sorted(words, key=lambda word: word.start)
             tracks = self.tracks[chunk.channel]
             for name, frames in kept.items():

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from callreview.analysis.chats import Chat
 from callreview.analysis.kept import pack
-from callreview.analysis.listening import Condenser, Listener
+from callreview.analysis.listening import Condenser, Listener, Listening
 from callreview.analysis.masking.masks import hold_back
 from callreview.analysis.phrases import phrase_windows, split_phrases
 from callreview.analysis.reading import read
@@ -45,11 +45,13 @@ def observe_recording(
     progress("Finding speech", 0.0)
     activities = find_speech(recording, engines.detector, engines.pool)
     listener = Listener(recording, activities, engines.mel, engines.recogniser, engines.pool, engines.vocabulary)
-    _transcribe(listener, condensers, engines.settings.masking, progress, provisional)
+    heard = listener.listen(condensers)
+    keying = engines.pool.submit(find_keyed, recording, activities)  # for the thread that runs out of chunks first
+    _transcribe(heard, listener, engines.settings.masking, progress, provisional)
 
     progress("Scoring", 0.95)
     hear_again(listener)
-    keyed = find_keyed(recording, activities)
+    keyed = keying.result()
     sides: list[Side] = []
     speakers: list[Speaker] = []
     doubtful: list[Span] = []
@@ -79,13 +81,13 @@ def observe_chat(chat: Chat, engines: Engines) -> Conversation:
 
 
 def _transcribe(
+    heard: Listening,
     listener: Listener,
-    condensers: dict[str, Condenser],
     masking: Masking,
     progress: Progress,
     provisional: Provisional | None,
 ) -> None:
-    with closing(listener.listen(condensers)) as parts:
+    with closing(heard) as parts:
         for count, (chunk, words) in enumerate(parts, 1):
             if count % _CHUNKS_A_RELEASE == 0:
                 release_freed_memory()

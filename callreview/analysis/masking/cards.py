@@ -19,7 +19,7 @@ from callreview.analysis.masking.shapes import (
 from callreview.analysis.masking.talk import Reading, Talk
 
 _WHOLE_PAYMENT = 21  # digits: a card, an expiry date and a code
-_READ_BACK = 6
+_READ_BACK, _PHONE_LENGTH = 6, 10
 _PAYMENT_LASTS = 2 * LASTS  # tokens after the last card digit
 _JUST_BEFORE = 20  # tokens
 _MOST_OTHERS = 3  # numbers before a card; more are its parts, read once already
@@ -111,6 +111,8 @@ def _is_secret(talk: Talk, reading: Reading, topic: Topic, paying: Sequence[Read
         expected and EXPIRY_AND_CODE.fullmatch(digits)
     ):
         return True
+    if 0 < given < _WHOLE_PAYMENT and len(digits) < _PHONE_LENGTH and EXPIRY_AND_CODE.match(digits):
+        return True  # an expiry date is still due, and this starts like one
     if any(len(each.digits) >= WHOLE_CARD for each in paying):  # so this is another number, or a part said again
         return any(digits[:4] in each.digits or digits[-4:] in each.digits for each in paying)
     return expected
