@@ -11,7 +11,7 @@ from callreview.settings import DEMO_CALL, RESOURCES
 pytestmark = pytest.mark.usefixtures("engines")
 
 KEYS = {"schema", "id", "path", "status", "status_reason", "duration", "language", "metadata", "turns", "findings"}
-KEYS |= {"metrics", "greeting", "suspicion", "sentiment", "opinions", "dispositions"}
+KEYS |= {"warnings", "metrics", "greeting", "suspicion", "sentiment", "opinions", "dispositions"}
 CHAT = """speaker,text,start,end
 Kim,"Hi, I want to pay my bill",0,2.5
 Lee,"Sure, my name is Lee and I can help with that. What is your card number?",3,7

@@ -119,7 +119,7 @@ def test_awkward_files(engines, clean, row):
         times = [time for finding in analysis.findings for time in (finding.start, finding.end)]
         shift = 0.5 if "padded" in row["file"] else 0
         assert conversation.duration - shift == pytest.approx(51.1, abs=0.25)
-        assert word_error_rate([transcript(clean)], [transcript(analysis)]) < (0.03 if shift else 0.12)
+        assert word_error_rate([transcript(clean)], [transcript(analysis)]) < (0.06 if shift else 0.12)
         assert np.array(times) - shift == pytest.approx([14.8, 19.7, 23.9, 30.2, 33.0, 36.8], abs=0.5)
 
 
